@@ -1,6 +1,6 @@
 {# changes.sql: the inserts, updates and deletes of one table, each with its rank. A key change becomes a delete as well.
    Given:    staged (relation), columns, key (names), ordering, changes_key, merging (stored rows will join them),
-             in_order (no change ranks below the one before it)
+             in_order (no change ranks below the one before it), only_changes (every staged row is a sound one of those three)
    Returns:  every declared column (NULL for those with `sql`), the staged columns, and
              _row    rises through each file; a statement's deletes come before its inserts
              _order  the greater wins
@@ -8,7 +8,7 @@
              _serial differs from change to change
              When merging, also _place and _hash, and _order is text that compares with what is stored. #}
 {% from "types.sql" import engine_type %}
-{% from "order/place.sql" import place, order_of %}
+{% from "order/place.sql" import place %}
 SELECT
     *,
 {% for column in columns if column.sql %}
@@ -17,7 +17,7 @@ SELECT
 {% if merging %}
     {{ place(first_rows, producer) }} AS _place,
     -- The suffix puts a change that is read again after its stored self.
-    {{ order_of("_place", ordering) }} || '+' AS _order,
+    {{ place(first_rows, producer, ordering) }} || '+' AS _order,
     hash_of(_file) AS _hash,
     false AS _stored,
 {% elif in_order and not changes_key %}
@@ -31,7 +31,9 @@ SELECT
 FROM (
     SELECT *, 2 * rowid + 1 AS _row, _row AS _serial
     FROM {{ staged }}
+{% if not only_changes %}
     WHERE _op NOT IN ('skip', 'other', 'bad'{{ "" if merging else ", 'truncate'" }}) AND _problem IS NULL
+{% endif %}
 {% if changes_key %}
     UNION ALL BY NAME
     SELECT

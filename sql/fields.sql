@@ -2,14 +2,17 @@
    Given:    input (relation), container, format, fields (the columns that have a source, then undeclared parts of the
              sequence), operation (a field, or none), operations (cdc.operations, or none), operations_place,
              paths (JSON pointers: `row` below _after, `message` below json, `key` below _before), partial (whether a
-             change may leave values out), placeholders, exact, undeclared, lacking, wide_row, own_decoder
+             change may leave values out), placeholders, exact, undeclared, lacking, own_decoder
+             members: none, or for each of paths.row the name and type under which the row is taken as a struct, and
+             structure: the same for json_transform. parsed_rows: _after and _before are such structs already.
              A field has a name, a source, a role ("key", "sequence" or "value"), and places: where it may be, best first.
              carries: the input has the column _carried, to be handed on
    Reads:    the change-row shape of message.sql
-   Returns:  "text_<name>" for each field, NULL where the change has no use for it; "text_old_<name>" for each part of
+   Returns:  "text_<name>" for each field (its value, if it is `typed`), NULL where the change has no use for it; "text_old_<name>" for each part of
              the key that an update changes; and what cast.sql hands on: _file, _record, _index, _op, _problem, _position, _ts,
              _undeclared and, under a producer's format, _source, _snapshot, _follows_snapshot and _missing #}
 {% from "problem.sql" import problem, shown %}
+{% from "producers.sql" import parsed %}
 {% from "values/exact.sql" import mark, pointers, unmark, unmark_all %}
 {% from "values/connect.sql" import decoded, entries %}
 {% macro list_of(texts) -%}
@@ -17,6 +20,18 @@
 {%- endmacro %}
 {% macro extract(image, paths) -%}
     {{ unmark_all("json_extract_string(" ~ image ~ ", " ~ pointers(paths, exact) ~ ")", exact) }}
+{%- endmacro %}
+{% macro member(row, index) -%}
+    {% set member = members[index - 1] %}
+    {% set value = row ~ "." ~ member.name | ident %}
+    {% if member.type == "JSON" -%}
+        {{ unmark("(" ~ value ~ " ->> '$')" if member.quoted else value ~ "::VARCHAR", exact) }}
+    {%- else -%}
+        {{ unmark(value, exact) if member.type == "VARCHAR" else value }}
+    {%- endif %}
+{%- endmacro %}
+{% macro listed(within, index) -%}
+    {{ member("_row_values", index) if members and within == "row" else "_" ~ within ~ "_values[" ~ index ~ "]" }}
 {%- endmacro %}
 {% macro at(place) -%}
     {% if place.within == "cell" and place.pointer -%}
@@ -28,9 +43,9 @@
     {%- elif place.within == "cell" -%}
         _after.{{ place.cell | ident }}
     {%- elif place.deletes_only -%}
-        if(_op = 'delete', _{{ place.within }}_values[{{ place.index }}], NULL)
+        if(_op = 'delete', {{ listed(place.within, place.index) }}, NULL)
     {%- else -%}
-        _{{ place.within }}_values[{{ place.index }}]
+        {{ listed(place.within, place.index) }}
     {%- endif %}
 {%- endmacro %}
 {% macro first_of(places) -%}
@@ -52,9 +67,13 @@
     coalesce({% for place in field.places if place.within == "row" %}_unavailable[{{ place.index }}], {% endfor %}_partial)
 {%- endmacro %}
 {% macro earlier(field) -%}
-    {% if field.earlier | length > 1 %}coalesce({% endif %}
-    {%- for index in field.earlier %}_key_values[{{ index }}]{{ ", " if not loop.last }}{% endfor %}
-    {%- if field.earlier | length > 1 %}){% endif %}
+    {% if parsed_rows -%}
+        {{ member("_before", field.places[0].index) }}
+    {%- else -%}
+        {% if field.earlier | length > 1 %}coalesce({% endif %}
+        {%- for index in field.earlier %}_key_values[{{ index }}]{{ ", " if not loop.last }}{% endfor %}
+        {%- if field.earlier | length > 1 %}){% endif %}
+    {%- endif %}
 {%- endmacro %}
 {% macro operation_for(text, spellings) -%}
     {% for op in ["insert", "update", "delete"] if spellings[op] | reject("none") | list %}
@@ -72,20 +91,17 @@ WITH extracted AS (
         {{ entries() | indent(8) }} AS _entries,
     {% endif %}
 {% endif %}
-{% if wide_row %}
-    {% set values -%}
-invoke(
-    lambda fields: [{% for name in wide_row %}fields.{{ name | ident }}{{ ", " if not loop.last }}{% endfor %}],
-    json_transform(_after, {{ ("{" ~ wide_row | map("tojson") | join(': "VARCHAR", ') ~ ': "VARCHAR"}') | literal }}))
-    {%- endset %}
-        {{ unmark_all(values, exact) | indent(8) }} AS _row_values,
+{% if parsed_rows %}
+        _after AS _row_values,
+{% elif members %}
+        {{ parsed(structure, "_after") }} AS _row_values,
 {% elif paths.row %}
         {{ extract("_after", paths.row) }} AS _row_values,
 {% endif %}
 {% if paths.message %}
         {{ extract("json", paths.message) }} AS _message_values,
 {% endif %}
-{% if paths.key %}
+{% if paths.key and not parsed_rows %}
         CASE WHEN _op IN ('insert', 'update') THEN {{ extract("_before", paths.key) }} END AS _key_values,
 {% endif %}
     FROM {{ input }}
@@ -111,10 +127,14 @@ invoke(
         _op IN ('insert', 'update') AS _has_row,
         _op IN ('insert', 'update', 'delete') AS _has_key,
 {% if partial and paths.row %}
+    {% set texts = "_row_texts" if members else "_row_values" %}
+    {% if members and placeholders %}
+        [{% for each in members %}{{ member("_row_values", loop.index) if each.type in ["VARCHAR", "JSON"] else "NULL::VARCHAR" }}{{ ", " if not loop.last }}{% endfor %}] AS _row_texts,
+    {% endif %}
         -- For each path: true if it holds a placeholder, false if anything else, NULL if it is absent.
-        CASE WHEN _partial{{ " OR list_has_any(_row_values, " ~ list_of(placeholders) ~ ")" if placeholders }} THEN
+        CASE WHEN _partial{{ " OR list_has_any(" ~ texts ~ ", " ~ list_of(placeholders) ~ ")" if placeholders }} THEN
             list_transform(json_exists(_after, {{ pointers(paths.row, exact) }}), lambda present, i: CASE WHEN present THEN
-                {{ "coalesce(_row_values[i] IN " ~ list_of(placeholders) ~ ", false)" if placeholders else "false" }} END)
+                {{ "coalesce(" ~ texts ~ "[i] IN " ~ list_of(placeholders) ~ ", false)" if placeholders else "false" }} END)
         END AS _unavailable,
 {% endif %}
     FROM {{ "operated" if operations else "extracted" }}
@@ -189,7 +209,7 @@ SELECT
 {% for field in fields + ([operation] if operation else []) %}
     {% if field.spellings | length > 1 %}
         WHEN {{ "_has_row" if field.role == "value" else "_has_key" }} AND NOT {{ has_exact_name(field) }}
-            AND list_count([{% for index in field.spellings %}_row_values[{{ index }}]{{ ", " if not loop.last }}{% endfor %}]) > 1
+            AND list_count([{% for index in field.spellings %}{{ listed("row", index) }}{{ ", " if not loop.last }}{% endfor %}]) > 1
             THEN {{ problem("'the record has this field twice, in different spellings'",
                             "'remove one, or give the exact name as the `source`'", field.source) }}
     {% endif %}

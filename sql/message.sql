@@ -4,12 +4,15 @@
              seen(path): whether a message of the batch has a value at that dotted path, or the header that name
              keys_at(path): the keys that the batch has in the object at that path; at "", also the header's names
              is_uniform(path): whether every object at that path has all of those keys
+             is_integer(path): whether every value at that path is an integer of up to 18 digits
              cell(name): the SQL for the text of that CSV or Parquet field, or NULL if the files lack it
              earlier: which of op, __op and __deleted the messages of earlier batches had, and "field" for any other
              files: a list of {index, shown, table}: each _file's path, and the schema and table in its DMS folders
              needs_position: something is ordered by _position, so a message with an unreadable one is a bad row
              sole_key: the field that is the key, if the pipeline has one table and that has one; else none
              only_objects: no record of the batch is null or anything else but an object
+             parsed_rows: none, or the structs that _after and _before may be in place of JSON (see producers.sql).
+             With a `templates` folder it is always none.
              The templates in decode/ are given the same.
    Reads:    _file, _record, and `json` (the message) or `cells` (a CSV or Parquet row, as a struct of text)
    Returns:  those, and the change-row shape below. Under a producer's format, JSON messages also have _key and _connect

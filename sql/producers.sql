@@ -4,8 +4,18 @@
 {% from "recognise.sql" import when_recognised %}
 
 {# The message in `json` as a struct, in one parse. `shape` maps each member to its type, as json_transform takes it. #}
-{% macro parsed(shape) -%}
-    json_transform(json, {{ shape | tojson | replace('":', '": ') | replace(',"', ', "') | literal }})
+{% macro parsed(shape, json="json") -%}
+    json_transform({{ json }}, {{ shape | tojson | replace('":"', '": "') | replace('":{', '": {') | replace('","', '", "') | replace('},"', '}, "') | literal }})
+{%- endmacro %}
+
+{# The types in which parsed() gives a row, and an earlier image of one. Where the files allow it these are structs,
+   which saves writing the row out as JSON to parse it again; the earlier image then has only what a delete needs. #}
+{% set row_type = parsed_rows.row if parsed_rows else "JSON" %}
+{% set earlier_type = parsed_rows.key if parsed_rows else "JSON" %}
+
+{# JSON as a value of row_type. #}
+{% macro as_row(json) -%}
+    {{ parsed(row_type, json) if parsed_rows else json }}
 {%- endmacro %}
 
 {# A value for `_position`. Each part must keep its type from batch to batch, since destinations store the result. #}
@@ -15,12 +25,12 @@
 
 {# Whether a value that parsed() gave is an object with at least one field. #}
 {% macro is_row(value) -%}
-    starts_with({{ value }}, '{"')
+    {{ "(" ~ value ~ " IS NOT NULL)" if parsed_rows else "starts_with(" ~ value ~ ", '{\"')" }}
 {%- endmacro %}
 
 {# The same for a value as the file spells it, which may have spaces. #}
 {% macro is_object(value) -%}
-    coalesce(regexp_matches({{ value }}, '^\{\s*"'), false)
+    {% if parsed_rows %}{{ is_row(value) }}{% else %}coalesce(regexp_matches({{ value }}, '^\{\s*"'), false){% endif %}
 {%- endmacro %}
 
 {% macro from_epoch_ms(text) -%}
@@ -37,7 +47,7 @@
 {# `row`, with a null for each field that only `old` has: where nulls are not written, that is how a value becomes NULL.
    `keep` lists the fields that may be absent for another reason. #}
 {% macro with_cleared_fields(row, old, keep=none) -%}
-    {% if is_uniform("data") and not keys_at("old") | reject("in", keys_at("data")) | list -%}
+    {% if parsed_rows or is_uniform("data") and not keys_at("old") | reject("in", keys_at("data")) | list -%}
     {{ row }}
     {%- else %}
     {% set known = "list_concat(json_keys(" ~ row ~ "), " ~ keep ~ ")" if keep else "json_keys(" ~ row ~ ")" -%}

@@ -1,4 +1,4 @@
-{# read_state.sql: what the last batch of a table left.
-   Given:   table (the path of _filedge_state) and name
-   Returns: revision and state, or no row #}
-SELECT revision, state FROM {{ table.path }} WHERE destination_table = {{ name | literal }};
+{# read_state.sql: what the last batch of some tables left.
+   Given:   table (the path of _filedge_state) and names
+   Returns: the name, revision and state of those that have a row #}
+SELECT destination_table, revision, state FROM {{ table.path }} WHERE destination_table IN ({{ names | map("literal") | join(", ") }});

@@ -1,7 +1,8 @@
 {# write_state.sql: note the batch, in its own transaction.
-   Given: revision, and rows, each with table (the path of _filedge_state), name and state #}
-{% for row in rows %}
-DELETE FROM {{ row.table.path }} WHERE destination_table = {{ row.name | literal }};
-INSERT INTO {{ row.table.path }} (destination_table, revision, state)
-VALUES ({{ row.name | literal }}, {{ revision | literal }}, {{ row.state | literal }});
+   Given: table (the path of _filedge_state), revision, and rows (pairs of a name and a state) #}
+DELETE FROM {{ table.path }} WHERE destination_table IN ({{ rows | map("first") | map("literal") | join(", ") }});
+INSERT INTO {{ table.path }} (destination_table, revision, state)
+VALUES
+{% for name, state in rows %}
+    ({{ name | literal }}, {{ revision | literal }}, {{ state | literal }}){{ ";" if loop.last else "," }}
 {% endfor %}

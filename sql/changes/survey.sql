@@ -1,7 +1,7 @@
 {# changes/survey.sql: what must be known before the first row is written: tables, fields and the first bad row.
    Given:    input (relation), to, container, typed (the pipeline names the fields)
-   Reads:    what changes/images.sql returns, numbered and not split; if typed, what cast.sql makes of that
-   Returns:  a row for each table and list of fields, in the order in which they are first seen #}
+   Reads:    what changes/images.sql returns, not split; if typed, what cast.sql makes of that
+   Returns:  a row for each table and list of fields, in the order in which they are first seen if numbered #}
 {% from "problem.sql" import problem %}
 WITH changes AS (
     SELECT
@@ -28,7 +28,7 @@ SELECT
     _carried."table" AS "table",
     concat_ws('.', _carried.database, _carried.schema, _carried."table") AS source,
     names,
-    arg_min({'file': _file, 'record': _record, 'problem': problem::JSON}, _carried.number) FILTER (problem IS NOT NULL) AS bad_row
+    arg_min({'file': _file, 'record': _record, 'problem': problem::JSON}, coalesce(_carried.number, 0)) FILTER (problem IS NOT NULL) AS bad_row
 FROM changes
 GROUP BY _carried.database, _carried.schema, _carried."table", names
 ORDER BY min(_carried.number)

@@ -33,19 +33,26 @@
     {% endset %}
     {{- "coalesce(" ~ places | split | join(", ") ~ ")" if places | split | length > 1 else places | trim }}
 {%- endmacro %}
+{# A member to parse. A number need not pass through text. #}
+{% macro member(name, within="") -%}
+    {% set is_alone = not (seen("__source_" ~ name) or seen("__" ~ name)) -%}
+    "{{ name }}": "{{ "BIGINT" if name in ["ts_ms", "lsn", "pos"] and is_alone and is_integer(within ~ name) else "VARCHAR" }}"
+{%- endmacro %}
 {% macro text(name) %}{{ fact(name) or "NULL::VARCHAR" }}{% endmacro %}
 {% macro number(name) %}{{ fact(name) or "NULL" }}::UBIGINT{% endmacro %}
 {% set position_parts %}{% for name in positions if fact(name) %}, {{ fact(name) }}{% endfor %}{% endset %}
 {% set postgres = fact("lsn") or fact("sequence") %}
 WITH messages AS (
     SELECT *, json_transform(json, '{
-        "op": "VARCHAR", "before": "JSON", "after": "JSON", "ts_ms": "VARCHAR"
+        "before": {{ producers.earlier_type | tojson }},
+        "after": {{ producers.row_type | tojson }},
+        "op": "VARCHAR", {{ member("ts_ms") }}
         {%- for name in ["ts", "__ts_ms"] if seen(name) %}, "{{ name }}": "VARCHAR"{% endfor %}
         {%- if rows %}, "__op": "VARCHAR", "__deleted": "VARCHAR"{% endif %}
         {%- for name in facts %}
             {%- for field in ["__source_" ~ name, "__" ~ name] if seen(field) and field != "__ts_ms" %}, "{{ field }}": "VARCHAR"{% endfor %}
         {%- endfor %},
-        "source": {"connector": "VARCHAR"{% for name in facts if seen("source." ~ name) %}, "{{ name }}": "VARCHAR"{% endfor %}}
+        "source": {"connector": "VARCHAR"{% for name in facts if seen("source." ~ name) %}, {{ member(name, "source.") }}{% endfor %}}
     }') AS _message
     FROM {{ input }}
 ), operations AS (
@@ -92,12 +99,12 @@ WITH messages AS (
         END AS _op,
         CASE
             {% if tombstones_delete %}
-            WHEN _message IS NULL THEN {{ producers.key_row() }}
+            WHEN _message IS NULL THEN {{ producers.as_row(producers.key_row()) }}
             {% endif %}
             {% if rows %}
-            WHEN _flattened THEN json
+            WHEN _flattened THEN {{ producers.as_row("json") }}
             {% endif %}
-            WHEN _code = 'd' THEN coalesce(_message.before, _message.after, json({{ producers.key_row() }}))
+            WHEN _code = 'd' THEN coalesce(_message.before, _message.after{{ ", json(" ~ producers.key_row() ~ ")" if wrappers.kcat }})
             ELSE _message.after
         END AS _after,
         if(_code = 'u' AND {{ "NOT _flattened AND " if rows }}{{ producers.is_row("_message.before") }}, _message.before, NULL) AS _before,

@@ -5,8 +5,8 @@
 {% import "producers.sql" as producers %}
 WITH messages AS (
     SELECT *, {{ producers.parsed({
-        "op_type": "VARCHAR", "before": "JSON", "after": "JSON", "table": "VARCHAR", "pos": "VARCHAR",
-        "op_ts": "VARCHAR", "current_ts": "VARCHAR", "type": "VARCHAR", "data": "JSON"}) }} AS _message
+        "op_type": "VARCHAR", "before": producers.earlier_type, "after": producers.row_type, "table": "VARCHAR",
+        "pos": "VARCHAR", "op_ts": "VARCHAR", "current_ts": "VARCHAR", "type": "VARCHAR", "data": producers.row_type}) }} AS _message
     FROM {{ input }}
 ), changes AS (
     SELECT

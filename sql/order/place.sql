@@ -1,14 +1,21 @@
 {# order/place.sql: where a change stands, as text that outlives its batch.
    A place is `position TAB path TAB row`, with `?` after a position that a snapshot may yet lift. Destinations
    store it as `_filedge_position`, so its form must not change. #}
+{% from "lists.sql" import long_list %}
 
 {# `_row` counts through the whole batch. This counts within the file, in hex digits that sort. #}
-{% macro arrival(first_rows) -%}
-    path_of(_file) || chr(9) || hex(4294967296 + _row - 2 * {{ first_rows }}[_file + 1])
+{% macro row_in_file(first_rows) -%}
+    hex(4294967296 + _row - 2 * {{ long_list(first_rows, "BIGINT") }}[_file + 1])
 {%- endmacro %}
 
-{% macro place(first_rows, producer) -%}
-    concat(hex(_position), chr(9), {{ arrival(first_rows) }}{{ ", if(_follows_snapshot, '?', '')" if producer else "" }})
+{% macro arrival(first_rows) -%}
+    concat(path_of(_file), chr(9), {{ row_in_file(first_rows) }})
+{%- endmacro %}
+
+{# A staged change's place, or with `ordering`, what order_of() makes of that. #}
+{% macro place(first_rows, producer, ordering="sequence") -%}
+    {% set first, second = ["hex(_position)", "path_of(_file)"] if ordering == "sequence" else ["path_of(_file)", "hex(_position)"] -%}
+    concat({{ first }}, chr(9), {{ second }}, chr(9), {{ row_in_file(first_rows) }}{{ ", if(_follows_snapshot, '?', '')" if producer else "" }})
 {%- endmacro %}
 
 {% macro position_of(place) %}unhex(nullif(split_part({{ place }}, chr(9), 1), '')){% endmacro %}
@@ -37,5 +44,5 @@
 
 {# A list with one position for each file, from hex. #}
 {% macro for_file(positions) -%}
-    [{% for position in positions %}unhex('{{ position }}'){{ ", " if not loop.last else "" }}{% endfor %}][_file + 1]
+    list_transform({{ long_list(positions, "VARCHAR") }}, lambda position: unhex(position))[_file + 1]
 {%- endmacro %}

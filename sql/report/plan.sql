@@ -1,8 +1,13 @@
-{# report/plan.sql: the few facts about a plan that the summary and the destination's state need.
-   Given:    plan (relation), merging, soft #}
+{# report/plan.sql: the few facts about a table's plan that the destination, its state and the summary need.
+   Given:    relations (the plan first, then what else is to be written), merging, soft
+   Returns:  a row for each, with its number #}
+{% for relation in relations %}
 SELECT
     count(*) FILTER (_op <> 'delete') AS upserts,
-    count(*) FILTER (_op = 'delete') AS deletes,
-    {{ "count(*) FILTER (_deleted)" if soft else "0" }} AS soft_deletes,
-    {{ "coalesce(sum(_unknown) FILTER (_op <> 'delete'), 0)" if merging else "0" }} AS unknown
-FROM {{ plan }}
+    count(*) - upserts AS deletes,
+    {{ "count(*) FILTER (_deleted)" if soft and loop.first else "0" }} AS soft_deletes,
+    {{ "coalesce(sum(_unknown) FILTER (_op <> 'delete'), 0)" if merging and loop.first else "0" }} AS unknown,
+    {{ loop.index0 }} AS number
+FROM {{ relation }}
+{{ "UNION ALL" if not loop.last }}
+{% endfor %}

@@ -60,8 +60,8 @@ WHEN {{ value }} IS NULL AND {{ text }} <> ''
     {% endif %}
 {% endmacro %}
 
-{% set any_spelling = {"numbers_only": false, "usual_only": false, "no_strings": false, "described": false, "decimal_mark": none,
-                       "commas": false, "container": "json"} %}
+{% set any_spelling = {"numbers_only": false, "usual_only": false, "plain_iso": false, "no_strings": false, "described": false,
+                       "decimal_mark": none, "commas": false, "container": "json"} %}
 
 {% macro typed(column, text) -%}
     {% set field = dict(column, format="escaped" if column.type == "bytes" else none, **any_spelling) %}

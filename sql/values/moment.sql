@@ -1,6 +1,6 @@
 {# values/moment.sql: date, timestamp and time (see values/parts.sql). An offset is applied, and no zone means UTC.
    Of the field: format, numbers_only (every value is a JSON number), described (a Connect schema may have turned the
-   value into ISO text already). #}
+   value into ISO text already), plain_iso (every value is spelled as ISO 8601 has it, with no offset). #}
 {% from "values/parts.sql" import let, why, fits, refused, matches, whole %}
 {% import "values/epoch.sql" as epoch %}
 {% from "values/number.sql" import digits, plain as a_number %}
@@ -50,6 +50,8 @@ CASE WHEN regexp_matches({{ zoneless }}, '\d{{ "{4}" if "%Y" in field.format }}'
         {{ from_pattern(field, text) }}
     {%- elif field.format -%}
         {% call let("count", whole(text)) %}{{ from_count(field, "count", field.format) }}{% endcall %}
+    {%- elif field.plain_iso -%}
+        TRY_CAST({{ text }} AS {{ field.type | upper }})
     {%- elif field.type == "date" -%}
         invoke(lambda day: CASE WHEN day::VARCHAR = {{ text }} THEN day END, TRY_CAST({{ text }} AS DATE))
     {%- elif field.type == "time" -%}

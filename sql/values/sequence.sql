@@ -7,7 +7,7 @@
 {% import "values/epoch.sql" as epoch %}
 {% import "values/moment.sql" as moment %}
 {% import "values/number.sql" as number %}
-{% set timestamp = {"type": "timestamp", "format": none} %}
+{% set timestamp = {"type": "timestamp", "format": none, "plain_iso": false} %}
 
 {% macro rank(whole, rest="''") -%}
     {'whole': {{ whole }}, 'rest': {{ rest }}}

@@ -151,6 +151,10 @@ pub struct ResourceFlags {
 
 impl ResourceFlags {
     pub fn resources(&self) -> Resources {
+        if let Some(threads) = self.threads {
+            // These read the files, and plan several tables at once. It fails only if they have started.
+            drop(rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global());
+        }
         Resources { memory_limit: self.memory_limit.clone(), threads: self.threads }
     }
 }

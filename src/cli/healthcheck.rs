@@ -2,7 +2,7 @@
 
 use std::path::{self, PathBuf};
 use std::process::ExitCode;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -69,8 +69,8 @@ fn probe_audit(url: &str) -> Result<()> {
 
 fn probe_destination(pipeline: &Pipeline) -> Result<()> {
     let connector = pipeline.connector.as_ref().context("the pipeline has no `connector`")?;
-    let engine = Rc::new(Engine::open(&Resources::default())?);
-    let mut destination = destination::open(connector, Access::Read, engine, Rc::new(Templates::load(pipeline)?))?;
+    let engine = Arc::new(Engine::open(&Resources::default())?);
+    let mut destination = destination::open(connector, Access::Read, engine, Arc::new(Templates::load(pipeline)?))?;
     destination.states(&pipeline.tables.iter().map(|table| &table.name).collect::<Vec<_>>())?;
     has_a_folder(destination::local_file(connector)?)
 }

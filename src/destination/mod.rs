@@ -10,7 +10,7 @@ mod warehouse;
 use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -69,8 +69,8 @@ pub enum Access {
 pub fn open(
     connector: &Connector,
     access: Access,
-    engine: Rc<Engine>,
-    templates: Rc<Templates>,
+    engine: Arc<Engine>,
+    templates: Arc<Templates>,
 ) -> Result<Box<dyn Destination>> {
     match connector {
         Connector::Bigquery { .. } | Connector::Databricks { .. } => {
@@ -209,6 +209,9 @@ pub struct Write {
     /// one row for each: `delete` removes the stored row, anything else inserts or replaces it. Where it has
     /// none, every row is appended, in order.
     pub rows: String,
+    /// How many of those are not deletes, and how many are.
+    pub upserts: u64,
+    pub deletes: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

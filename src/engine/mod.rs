@@ -3,15 +3,15 @@
 mod indent;
 mod templates;
 
-use std::cell::{Cell, OnceCell};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
 use duckdb::{Config, Connection, InterruptHandle};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
+use thread_local::ThreadLocal;
 
 pub use indent::indent;
 pub use templates::{Templates, ident, literal};
@@ -30,20 +30,27 @@ pub struct Resources {
 /// An in-memory database that spills into a scratch folder of its own.
 ///
 /// DuckDB takes 20 ms to start, a fifth of a small run, so it does that on a thread until it is first needed.
+/// Each thread gets a connection of its own, and so sees only its own temporary tables and transaction.
 pub struct Engine {
-    starting: Cell<Option<JoinHandle<Result<Connection>>>>,
-    db: OnceCell<Connection>,
+    start: Mutex<Start>,
+    connections: ThreadLocal<Connection>,
     interrupt: Interrupt,
     scratch: TempDir,
 }
 
-/// Stops the engine's query from another thread.
+#[derive(Default)]
+struct Start {
+    thread: Option<JoinHandle<Result<Connection>>>,
+    first: Option<Connection>,
+}
+
+/// Stops the engine's queries from another thread.
 #[derive(Clone, Default)]
-pub struct Interrupt(Arc<OnceLock<Arc<InterruptHandle>>>);
+pub struct Interrupt(Arc<Mutex<Vec<Arc<InterruptHandle>>>>);
 
 impl Interrupt {
     pub fn fire(&self) {
-        self.0.get().inspect(|query| query.interrupt());
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|query| query.interrupt());
     }
 }
 
@@ -51,7 +58,8 @@ impl Resources {
     fn config(&self, spill: &Path) -> Result<Config> {
         let mut config =
             Config::default().enable_autoload_extension(false)?.with("temp_directory", spill.to_string_lossy())?;
-        for (name, value) in SETTINGS {
+        // Its files are local, so threads that wait for a network would only take time to start.
+        for (name, value) in SETTINGS.into_iter().chain([("async_threads", "0")]) {
             config = config.with(name, value)?;
         }
         if let Some(limit) = &self.memory_limit {
@@ -67,23 +75,24 @@ impl Resources {
 impl Engine {
     pub fn open(resources: &Resources) -> Result<Self> {
         let scratch = TempDir::with_prefix("filedge-").context("cannot make a scratch folder; set TMPDIR")?;
-        let (resources, spill, interrupt) = (resources.clone(), scratch.path().join("spill"), Interrupt::default());
+        let (resources, spill) = (resources.clone(), scratch.path().join("spill"));
         // A configuration cannot move to another thread, and a wrong one should be refused now.
         resources.config(&spill)?;
-        let handle = interrupt.0.clone();
-        let starting = thread::spawn(move || {
-            let db = Connection::open_in_memory_with_flags(resources.config(&spill)?)?;
-            handle.get_or_init(|| db.interrupt_handle());
-            Ok(db)
-        });
-        Ok(Self { starting: Cell::new(Some(starting)), db: OnceCell::new(), interrupt, scratch })
+        let thread = thread::spawn(move || Ok(Connection::open_in_memory_with_flags(resources.config(&spill)?)?));
+        let start = Mutex::new(Start { thread: Some(thread), first: None });
+        Ok(Self { start, connections: ThreadLocal::new(), interrupt: Interrupt::default(), scratch })
     }
 
     pub fn db(&self) -> Result<&Connection> {
-        if let Some(Ok(started)) = self.starting.take().map(JoinHandle::join) {
-            drop(self.db.set(started?));
-        }
-        self.db.get().context("the engine did not start")
+        self.connections.get_or_try(|| {
+            let mut start = self.start.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(Ok(started)) = start.thread.take().map(JoinHandle::join) {
+                start.first = Some(started?);
+            }
+            let db = start.first.as_ref().context("the engine did not start")?.try_clone()?;
+            self.interrupt.0.lock().unwrap_or_else(PoisonError::into_inner).push(db.interrupt_handle());
+            Ok(db)
+        })
     }
 
     pub fn interrupt(&self) -> Interrupt {

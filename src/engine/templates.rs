@@ -2,16 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
 use crate::error::{Diagnostic, nearest};
 use crate::pipeline::Pipeline;
 
-static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/sql");
+/// Each built-in template's text, by its path.
+static BUILT_IN: LazyLock<BTreeMap<&str, &[u8]>> = LazyLock::new(|| {
+    static SQL: Dir = include_dir!("$CARGO_MANIFEST_DIR/sql");
+    let (mut files, mut folders) = (BTreeMap::new(), vec![&SQL]);
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        files.extend(folder.files().filter_map(|file| Some((file.path().to_str()?, file.contents()))));
+    }
+    files
+});
 
 #[derive(Clone)]
 pub struct Templates {
@@ -73,18 +83,11 @@ impl Templates {
 
     /// The paths of the built-in templates, sorted.
     pub fn names() -> Vec<&'static str> {
-        fn below(dir: &'static Dir) -> Vec<&'static str> {
-            let names =
-                |entry: &'static DirEntry| entry.as_dir().map_or_else(|| Vec::from_iter(entry.path().to_str()), below);
-            dir.entries().iter().flat_map(names).collect()
-        }
-        let mut names = below(&BUILT_IN);
-        names.sort_unstable();
-        names
+        BUILT_IN.keys().copied().collect()
     }
 
     pub fn built_in(name: &str) -> Option<&'static str> {
-        BUILT_IN.get_file(name)?.contents_utf8()
+        str::from_utf8(BUILT_IN.get(name)?).ok()
     }
 
     /// The analyst's templates: the file that stands for each name.

@@ -133,13 +133,7 @@ impl Input {
         let container = pipeline.format.container.unwrap_or_else(|| container_of(name, &head));
         if container != Container::Json && order::is_for_another_table(&self.table, pipeline) {
             // It has other columns, and stands as a file without rows.
-            return Ok(Layout::Csv(CsvLayout {
-                separator: ',',
-                line_end: "",
-                skip: 0,
-                names: Vec::new(),
-                parallel: true,
-            }));
+            return Ok(Layout::Csv(CsvLayout::plain(Vec::new())));
         }
         if container == Container::Parquet {
             return self.survey_parquet(&head);

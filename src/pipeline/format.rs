@@ -25,10 +25,14 @@ pub struct Format {
     pub ordering: Ordering,
     /// A change may leave out values that it did not touch.
     pub partial_images: bool,
+    /// It does so by leaving their fields out, and not only by a placeholder.
+    pub omits_fields: bool,
     /// How it spells a `bytes` value that has no `format` and no schema: `base64`, `hex` or `latin1`.
     pub bytes: Option<&'static str>,
     /// The objects whose keys are the row's fields.
     pub rows: &'static [&'static str],
+    /// The members of a message that hold a row, if its template can parse them with the message.
+    pub images: &'static [&'static str],
     /// Where it gives the fields' names as values instead.
     pub names: &'static [&'static str],
     /// Its times and positions. Equal files that have none of them can be a real repeat.
@@ -41,13 +45,16 @@ const PLAIN: Format = Format {
     producer: false,
     ordering: Ordering::Path,
     partial_images: false,
+    omits_fields: false,
     bytes: None,
     rows: &[""],
+    images: &[],
     names: &[],
     stamps: &[],
 };
 
-const MESSAGES: Format = Format { producer: true, partial_images: true, bytes: Some("base64"), ..PLAIN };
+const MESSAGES: Format =
+    Format { producer: true, partial_images: true, omits_fields: true, bytes: Some("base64"), ..PLAIN };
 
 const BUILT_IN: &[Format] = &[
     PLAIN,
@@ -56,7 +63,9 @@ const BUILT_IN: &[Format] = &[
     Format {
         name: Cow::Borrowed("debezium"),
         ordering: Ordering::Sequence,
+        omits_fields: false,
         rows: &["after", ""],
+        images: &["after", "before"],
         stamps: &[
             "ts",
             "ts_ms",
@@ -75,15 +84,22 @@ const BUILT_IN: &[Format] = &[
         ..MESSAGES
     },
     Format { name: Cow::Borrowed("canal"), bytes: Some("latin1"), rows: &["data"], stamps: &["es", "ts"], ..MESSAGES },
-    Format { name: Cow::Borrowed("maxwell"), rows: &["data"], stamps: &["ts", "position"], ..MESSAGES },
+    Format {
+        name: Cow::Borrowed("maxwell"),
+        rows: &["data"],
+        images: &["data", "old"],
+        stamps: &["ts", "position"],
+        ..MESSAGES
+    },
     Format {
         name: Cow::Borrowed("ogg"),
         ordering: Ordering::Sequence,
         rows: &["after", "data"],
+        images: &["after", "before", "data"],
         stamps: &["pos", "op_ts", "current_ts"],
         ..MESSAGES
     },
-    Format { name: Cow::Borrowed("kafka-connect"), rows: &[""], ..MESSAGES },
+    Format { name: Cow::Borrowed("kafka-connect"), omits_fields: false, rows: &[""], ..MESSAGES },
     Format {
         name: Cow::Borrowed("wal2json"),
         bytes: Some("hex"),

@@ -62,9 +62,8 @@ impl<'a> Attempt<'a> {
         let mut tables = self.stage(explains)?;
         findings::check_sources(self.planner, &mut tables, &mut plan)?;
         plan.files = (0..self.batch.files.len()).map(|file| report_on(&tables, file)).collect();
-        for table in tables.iter_mut().filter(|table| table.table.cdc.is_some()) {
-            table.settle_positions()?;
-        }
+        let keyed = tables.iter_mut().filter(|table| table.table.cdc.is_some()).collect();
+        self.planner.side_by_side(keyed, TableBatch::settle_positions)?;
 
         // A change that is set aside alters what the partial images after it take, so those are checked again.
         let checked = loop {
@@ -106,11 +105,10 @@ impl<'a> Attempt<'a> {
             report.quarantined = self.bad.remove(&file).filter(|_| !explains).map(|bad| bad.faults).unwrap_or_default();
             locate(self.batch.files[file].input, &mut report.quarantined)?;
         }
-        for (table, checked) in tables.into_iter().zip(checked) {
-            findings::count_and_warn(&table, &mut plan);
-            if let Some(refusal) = table.finish(checked, &mut plan)? {
-                return Ok(Some(refusal));
-            }
+        let tables = tables.into_iter().zip(checked).collect();
+        for outcome in self.planner.side_by_side(tables, |(table, checked)| table.finish(checked))? {
+            let Outcome::Ready(share) = outcome else { return Ok(Some(outcome)) };
+            plan.extend(share);
         }
         Ok(Some(Outcome::Ready(plan)))
     }
@@ -128,10 +126,13 @@ impl<'a> Attempt<'a> {
         script.execute("order/files.sql", context! { paths => Serde(paths), hashes => Serde(hashes) })?;
         let printed = originals
             .then(|| stage::render(pipeline, templates, engine, &inputs, stage::Options { originals, ..options }));
-        let mut printed = printed.transpose()?.into_iter().flat_map(|staging| staging.statements);
-        for statement in staging.statements {
-            debug_assert!(!templates.own().is_empty() || engine.keeps_order(&statement.sql), "{}", statement.sql);
-            script.run_printing(statement, printed.next())?;
+        let mut printed = printed.transpose()?.into_iter().flat_map(|staging| staging.steps).flatten();
+        for step in staging.steps {
+            let step = step.into_iter().map(|statement| (statement, printed.next())).collect();
+            self.planner.side_by_side(step, |(statement, printed)| {
+                debug_assert!(!templates.own().is_empty() || engine.keeps_order(&statement.sql), "{}", statement.sql);
+                script.run_printing(statement, printed)
+            })?;
         }
 
         for (file, input) in inputs.iter().enumerate() {
@@ -149,9 +150,10 @@ impl<'a> Attempt<'a> {
         for (file, fault) in staging.refused {
             self.refuse(file, fault);
         }
-        let tables = staging.finds_undeclared.into_iter().enumerate();
-        let tables = tables.map(|(index, finds)| TableBatch::new(self.planner, self.batch, index, finds));
-        let mut tables: Vec<_> = tables.collect::<Result<_>>()?;
+        let (planner, batch) = (self.planner, self.batch);
+        let tables = staging.finds_undeclared.into_iter().enumerate().collect();
+        let mut tables =
+            planner.side_by_side(tables, |(index, finds)| TableBatch::new(planner, batch, index, finds))?;
         tables[0].memory.marks.extend(staging.marks.into_iter().map(str::to_owned));
         Ok(tables)
     }

@@ -16,10 +16,10 @@ mod table;
 mod targets;
 mod user_sql;
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 pub use memory::{Memory, NewLog, Progress};
@@ -35,12 +35,14 @@ use crate::pipeline::Pipeline;
 /// A pipeline whose own SQL has been bound, ready to plan batches.
 pub struct Planner {
     pub pipeline: Pipeline,
-    pub templates: Rc<Templates>,
-    pub engine: Rc<Engine>,
+    pub templates: Arc<Templates>,
+    pub engine: Arc<Engine>,
     /// For each of the pipeline's tables.
     pub targets: Vec<Targets>,
+    /// What the audit records of the SQL that loaded a file.
+    pub sql_hash: String,
     /// Where set, it collects the SQL as it runs.
-    pub transcript: Option<RefCell<Transcript>>,
+    pub transcript: Option<Mutex<Transcript>>,
     user_sql: Vec<user_sql::UserSql>,
 }
 
@@ -142,6 +144,14 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Adds the share of some tables.
+    fn extend(&mut self, share: Self) {
+        self.tables.extend(share.tables);
+        self.tally += share.tally;
+        self.warnings.extend(share.warnings);
+        self.undeclared.extend(share.undeclared);
+    }
+
     pub fn undeclared_names(&self) -> Vec<String> {
         self.undeclared.iter().map(|(_, field)| field.clone()).collect()
     }
@@ -198,35 +208,58 @@ impl Planner {
         let templates = Templates::load(&pipeline)?;
         let user_sql = user_sql::bind(&pipeline, &templates, &engine)?;
         let targets = (0..pipeline.tables.len()).map(|index| Targets::of(&pipeline, index)).collect();
-        Ok(Self { pipeline, templates: templates.into(), engine: engine.into(), targets, transcript: None, user_sql })
+        let sql_hash = sql_hash(&pipeline, &templates);
+        Ok(Self {
+            pipeline,
+            templates: templates.into(),
+            engine: engine.into(),
+            targets,
+            sql_hash,
+            transcript: None,
+            user_sql,
+        })
     }
 
     pub fn plan(&self, batch: &Batch, fetch: &mut Fetch) -> Result<Outcome> {
         batch::plan(self, batch, fetch)
     }
 
+    /// Does `work` on each of `items`, side by side unless the SQL is being written down. A small table's
+    /// statements are mostly planning, which has one core.
+    fn side_by_side<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(T) -> Result<R> + Sync + Send,
+    ) -> Result<Vec<R>> {
+        if items.len() < 2 || self.transcript.is_some() {
+            return items.into_iter().map(work).collect();
+        }
+        // The first error in order, not in time.
+        items.into_par_iter().map(work).collect::<Vec<_>>().into_iter().collect()
+    }
+
     /// What a destination that has nothing remembers.
     pub fn blank_memories(&self) -> Vec<Memory> {
         self.pipeline.tables.iter().map(|table| Memory::blank(&self.pipeline, table)).collect()
     }
+}
 
-    /// A hash of all that decides the SQL but the files: the tables' settings, and the templates in force.
-    pub fn sql_hash(&self) -> String {
-        fn without_lines(value: &mut serde_json::Value) {
-            match value {
-                serde_json::Value::Object(fields) => {
-                    fields.shift_remove("line");
-                    fields.values_mut().for_each(without_lines);
-                }
-                serde_json::Value::Array(items) => items.iter_mut().for_each(without_lines),
-                _ => {}
+/// A hash of all that decides the SQL but the files: the tables' settings, and the templates in force.
+fn sql_hash(pipeline: &Pipeline, templates: &Templates) -> String {
+    fn without_lines(value: &mut serde_json::Value) {
+        match value {
+            serde_json::Value::Object(fields) => {
+                fields.shift_remove("line");
+                fields.values_mut().for_each(without_lines);
             }
+            serde_json::Value::Array(items) => items.iter_mut().for_each(without_lines),
+            _ => {}
         }
-        let Pipeline { format, write_mode, tables, csv, .. } = &self.pipeline;
-        let mut settings = serde_json::json!([format.name, write_mode, tables, csv]);
-        without_lines(&mut settings);
-        let mut hasher = Sha256::new_with_prefix(settings.to_string());
-        self.templates.sources().for_each(|source| hasher.update(source));
-        hex::encode(hasher.finalize())
     }
+    let Pipeline { format, write_mode, tables, csv, .. } = pipeline;
+    let mut settings = serde_json::json!([format.name, write_mode, tables, csv]);
+    without_lines(&mut settings);
+    let mut hasher = Sha256::new_with_prefix(settings.to_string());
+    templates.sources().for_each(|source| hasher.update(source));
+    hex::encode(hasher.finalize())
 }

@@ -1,6 +1,7 @@
 //! Renders templates for one table and runs them, keeping a transcript for `explain`.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -16,7 +17,7 @@ use crate::pipeline::Ordering;
 /// The relations that the statements of one table make. Templates get each name as a variable.
 #[rustfmt::skip]
 const RELATIONS: &[&str] = &[
-    "staged", "changes", "wanted", "stored_rows", "stored_notes", "stored_versions", "stored", "moves", "resolved", "known", "judged",
+    "staged", "changes", "wanted", "stored_rows", "stored_notes", "stored_versions", "stored", "moves", "known",
     "given", "offered", "returned", "events", "newest", "live", "plan", "notes", "versions",
 ];
 
@@ -121,13 +122,19 @@ impl<'a> Script<'a> {
         Ok(())
     }
 
+    /// Frees the memory of a table that nothing reads any more.
+    pub(super) fn drop(&self, table: &str) -> Result<()> {
+        self.run(Statement::drop(&self.relation(table)))
+    }
+
     fn run(&self, statement: Statement) -> Result<()> {
         self.run_printing(statement, None)
     }
 
     /// `printed` takes the statement's place in the transcript, where that names scratch files.
     pub(super) fn run_printing(&self, statement: Statement, printed: Option<Statement>) -> Result<()> {
-        let analyze = self.planner.transcript.as_ref().is_some_and(|transcript| transcript.borrow().analyze);
+        let analyze =
+            self.planner.transcript.as_ref().is_some_and(|transcript| transcript.lock().is_ok_and(|it| it.analyze));
         let measures = if analyze { self.measure(&statement.stages).unwrap_or_default() } else { Vec::new() };
         contract::check_columns(self.planner, &statement.stages)?;
         self.planner.engine.execute(&statement.sql).map_err(|error| self.blame(&statement.stages, error))?;
@@ -136,8 +143,8 @@ impl<'a> Script<'a> {
     }
 
     pub(super) fn record(&self, step: impl FnOnce() -> Step) {
-        if let Some(transcript) = &self.planner.transcript {
-            transcript.borrow_mut().steps.push(step());
+        if let Some(Ok(mut transcript)) = self.planner.transcript.as_ref().map(Mutex::lock) {
+            transcript.steps.push(step());
         }
     }
 

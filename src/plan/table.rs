@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::script::{Chain, Script};
 use super::summary::Summary;
 use super::user_sql::{UserSql, holds};
-use super::{Batch, Fetch, Memory, Outcome, Plan, Planner, TablePlan, Targets, contract};
+use super::{Batch, Fetch, Memory, Outcome, Plan, Planner, TablePlan, Targets, contract, findings};
 use crate::destination::{self, Clear, Write};
 use crate::pipeline::{Ordering, Table, WriteMode};
 
@@ -41,6 +41,7 @@ pub(super) struct Problem {
 
 #[derive(Default, Deserialize)]
 struct PlanFacts {
+    number: usize,
     upserts: u64,
     deletes: u64,
     soft_deletes: u64,
@@ -73,7 +74,8 @@ impl<'a> TableBatch<'a> {
     pub fn summarize(&mut self) -> Result<()> {
         self.summary = Summary::new(self.script.rows("order/summary.sql", context! {})?, self.batch.files.len());
         let changes_key = self.summary.any(|group| group.changes_key);
-        self.script.set(context! { first_rows => self.summary.first_rows(), changes_key });
+        let only_changes = self.summary.groups.iter().all(|group| ["insert", "update", "delete"].contains(&&*group.op));
+        self.script.set(context! { first_rows => self.summary.first_rows(), changes_key, only_changes });
         Ok(())
     }
 
@@ -139,28 +141,35 @@ impl<'a> TableBatch<'a> {
         }
     }
 
-    /// Makes the relations to write, and adds them to `plan`. Gives an outcome if the batch must be refused.
-    pub fn finish(mut self, checked: Chain<'a>, plan: &mut Plan) -> Result<Option<Outcome>> {
-        let mut soft_deletes = 0;
-        let writes = if self.table.cdc.is_some() {
-            if let Some(refusal) = self.weigh_disorder(checked.clone(), plan)? {
-                return Ok(Some(refusal));
+    /// Makes the relations to write. Gives this table's share of the plan, unless the batch must be refused.
+    pub fn finish(mut self, checked: Chain<'a>) -> Result<Outcome> {
+        let mut plan = Plan::default();
+        findings::count_and_warn(&self, &mut plan);
+        let mut writes = if self.table.cdc.is_some() {
+            if let Some(refusal) = self.weigh_disorder(checked.clone(), &mut plan)? {
+                return Ok(refusal);
             }
-            let writes = self.keyed_writes(checked)?;
-            let facts: PlanFacts = self.script.row("report/plan.sql", context! {})?;
-            self.memory.has_rows = facts.upserts > 0 || (self.memory.has_rows && facts.deletes == 0);
-            self.memory.has_history = self.targets.history.is_some();
-            self.memory.has_versions = self.memory.has_history && (self.memory.has_versions || facts.upserts > 0);
-            self.remember_truncates()?;
-            plan.tally.unknown_values += facts.unknown;
-            soft_deletes = facts.soft_deletes;
-            writes
+            self.keyed_writes(checked)?
         } else {
             vec![self.keyless_write(checked)?]
         };
+        let relations = Vec::from_iter(writes.iter().map(|write| write.rows.clone()));
+        let mut facts: Vec<PlanFacts> = self.script.rows("report/plan.sql", context! { relations })?;
+        facts.sort_by_key(|facts| facts.number);
+        for (write, facts) in writes.iter_mut().zip(&facts) {
+            (write.upserts, write.deletes) = (facts.upserts, facts.deletes);
+        }
+        let PlanFacts { upserts, deletes, soft_deletes, unknown, .. } = facts.into_iter().next().unwrap_or_default();
+        if self.table.cdc.is_some() {
+            self.memory.has_rows = upserts > 0 || (self.memory.has_rows && deletes == 0);
+            self.memory.has_history = self.targets.history.is_some();
+            self.memory.has_versions = self.memory.has_history && (self.memory.has_versions || upserts > 0);
+            self.remember_truncates()?;
+        }
+        plan.tally.unknown_values += unknown;
         self.raise_top();
         plan.tables.push(TablePlan { writes, memory: self.memory, soft_deletes, stale: self.stale });
-        Ok(None)
+        Ok(Outcome::Ready(plan))
     }
 
     fn keyed_writes(&self, checked: Chain<'a>) -> Result<Vec<Write>> {
@@ -173,6 +182,9 @@ impl<'a> TableBatch<'a> {
             latest = latest.store("newest")?;
         }
         let plan = latest.clone().step("planned", "plan.sql")?.store("plan")?;
+        if !self.merging {
+            self.script.drop("staged")?;
+        }
         let mut writes = vec![self.write(&self.targets.rows, "plan")];
 
         let deletes =
@@ -227,6 +239,12 @@ impl<'a> TableBatch<'a> {
     }
 
     fn write(&self, table: &destination::Table, relation: &str) -> Write {
-        Write { table: table.clone(), clear: Clear::Nothing, rows: self.script.relation(relation) }
+        Write {
+            table: table.clone(),
+            clear: Clear::Nothing,
+            rows: self.script.relation(relation),
+            upserts: 0,
+            deletes: 0,
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! `explain`: plans without an audit or a destination, and prints the SQL.
 
-use std::cell::RefCell;
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 use chrono::Utc;
@@ -37,10 +37,10 @@ pub fn explain(
     analyze: bool,
 ) -> Result<Explanation> {
     let inputs = dir.map(|(dir, audit)| read_all(&planner, dir, audit)).transpose()?.unwrap_or_default();
-    planner.transcript = Some(RefCell::new(Transcript { steps: Vec::new(), analyze }));
+    planner.transcript = Some(Mutex::new(Transcript { steps: Vec::new(), analyze }));
     let purpose = if stage == Some("fold") { Purpose::ExplainEveryStage } else { Purpose::Explain };
     let Outcome::Ready(plan) = plan_alone(&planner, &inputs, purpose)? else { bail!("the files could not be planned") };
-    let steps = planner.transcript.take().unwrap_or_default().into_inner().steps;
+    let steps = planner.transcript.take().unwrap_or_default().into_inner()?.steps;
     let text = match stage {
         Some("apply") => apply_sql(&planner, &plan)?,
         Some(stage) => only_stage(&steps, stage)?,

@@ -1,21 +1,19 @@
-{# catalog.sql: describe a stored table.
-   Given:   table (its schema and name)
-   Returns: for each column its name, its type, and 'yes' if it is in the primary key, and in the key of give_key.sql #}
-{% set this_table -%}
-    database_name = '_filedge_destination' AND lower(schema_name) = lower({{ (table.schema or "main") | literal }}) AND lower(table_name) = lower({{ table.name | literal }})
-{%- endset %}
+{# catalog.sql: describe the stored tables. DuckDB takes as long over one as over all.
+   Returns: for each column its schema, table, name and type, and 'yes' if it is in the primary key, and in the key of
+            give_key.sql #}
 SELECT
+    schema_name,
+    table_name,
     column_name,
     data_type,
-    if(list_contains(primary_key, column_name), 'yes', 'no'),
-    if(list_contains(
-        json_extract_string(lower(max(substr(comment, 14)) FILTER (prefix(comment, 'filedge key: ')) OVER ()), '$[*]'),
-        lower(column_name)
-    ), 'yes', 'no')
-FROM duckdb_columns(), (
-    SELECT any_value(constraint_column_names) AS primary_key
-    FROM duckdb_constraints()
-    WHERE {{ this_table }} AND constraint_type = 'PRIMARY KEY'
+    CASE WHEN list_contains(primary_key, column_name) THEN 'yes' END,
+    CASE WHEN list_contains(json_extract_string(lower(given_key), '$[*]'), lower(column_name)) THEN 'yes' END
+FROM (
+    SELECT *, max(CASE WHEN prefix(comment, 'filedge key: ') THEN substr(comment, 14) END) OVER (PARTITION BY table_oid) AS given_key
+    FROM duckdb_columns()
+    WHERE database_name = '_filedge_destination'
 )
-WHERE {{ this_table }}
-ORDER BY column_index;
+LEFT JOIN (
+    SELECT table_oid, constraint_column_names AS primary_key FROM duckdb_constraints() WHERE constraint_type = 'PRIMARY KEY'
+) USING (table_oid)
+ORDER BY table_oid, column_index;

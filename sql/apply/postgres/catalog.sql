@@ -1,7 +1,9 @@
 {# catalog.sql: describe a stored table.
-   Given:   table (its path)
-   Returns: for each column its name, its type, and 'yes' if it is in the primary key, and in the index of give_key.sql #}
+   Given:   table (its schema, name and path)
+   Returns: for each column its schema, table, name and type, and 'yes' if it is in the primary key, and in the index
+            of give_key.sql #}
 SELECT
+    {% for name in [table.schema, table.name] %}{{ "E" ~ name | replace("\\", "\\\\") | literal if name else "NULL" }}, {% endfor +%}
     attname,
     format_type(atttypid, atttypmod),
     (SELECT 'yes' FROM pg_index WHERE indrelid = attrelid AND attnum = ANY (indkey) AND indisprimary),

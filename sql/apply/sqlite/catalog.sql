@@ -1,7 +1,10 @@
 {# catalog.sql: describe a stored table.
    Given:   table (its name)
-   Returns: for each column its name, its type, and 'yes' if it is in the primary key, and in the index of give_key.sql #}
+   Returns: for each column its schema, table, name and type, and 'yes' if it is in the primary key, and in the index
+            of give_key.sql #}
 SELECT
+    {{ table.schema | literal }},
+    {{ table.name | literal }},
     name,
     replace(type, ' ', ''),
     iif(pk, 'yes', 'no'),

@@ -14,14 +14,6 @@ use crate::error::Diagnostic;
 use crate::failpoint;
 use crate::pipeline::{Connector, TableName};
 
-/// The result of `survey.sql`.
-#[derive(Deserialize)]
-struct Survey {
-    upserts: u64,
-    deletes: u64,
-    too_large: Option<TooLarge>,
-}
-
 #[derive(Deserialize)]
 struct TooLarge {
     column: String,
@@ -42,21 +34,18 @@ impl Database {
     }
 
     fn read_states(&mut self, tables: &[&TableName]) -> Result<Vec<Option<StateRow>>> {
-        let mut states = Vec::new();
-        for table in tables {
-            let (table, name) = self.dialect.state_of(table);
-            let row = match self.layout(&table)? {
-                Some(_) => {
-                    self.query("read_state", context! { table => Serde(self.dialect.place(&table)), name })?.pop()
+        let mut states = vec![None; tables.len()];
+        for (table, wanted) in self.dialect.by_state_table(tables.iter().copied().zip(0..)) {
+            if self.layout(&table)?.is_none() {
+                continue;
+            }
+            let names = Vec::from_iter(wanted.iter().map(|(name, _)| name.clone()));
+            for row in self.query("read_state", context! { table => Serde(self.dialect.place(&table)), names })? {
+                let Ok([Some(name), Some(revision), Some(state)]) = <[_; 3]>::try_from(row) else { continue };
+                if let Some(&(_, index)) = wanted.iter().find(|(wanted, _)| *wanted == name) {
+                    states[index] = Some(StateRow { revision, state });
                 }
-                None => None,
-            };
-            states.push(match row.as_deref() {
-                Some([Some(revision), Some(state)]) => {
-                    Some(StateRow { revision: revision.clone(), state: state.clone() })
-                }
-                _ => None,
-            });
+            }
         }
         Ok(states)
     }
@@ -99,14 +88,8 @@ impl Database {
     fn write(&mut self, write: &Write, ingested_at: &str) -> Result<Counts> {
         let layout = self.layout(&write.table.name)?;
         let table = Target::new(self.dialect, &write.table, layout.as_deref());
-        let survey = self.render("survey", context! { table => Serde(&table), input => write.rows.as_str() })?;
-        let Survey { upserts, deletes, too_large } = self.engine.row(&survey)?;
-        if let Some(TooLarge { column, value }) = too_large {
-            return Err(Diagnostic::new(format!("{value} does not fit `{column}`, which is a 32-bit integer"))
-                .at(format!("`{}`", write.table.name))
-                .hint("`filedge migrate --config FILE --yes` widens the column to 64 bits")
-                .into());
-        }
+        self.check_width(write, &table)?;
+        let Write { upserts, deletes, .. } = *write;
         // Deleting a row that comes back would set off the foreign keys that point at it.
         let spares = self.dialect == Dialect::Postgres && !table.key.is_empty() && upserts > 0;
         let mut clear = clear(self.sql(), write, if spares { &table.key } else { &[] })?;
@@ -118,6 +101,18 @@ impl Database {
         let load = Load { table, input: &write.rows, ingested_at, only_inserts, upserts, deletes, clear };
         let counts = self.driver.write(Sql { dialect: self.dialect, templates: &self.templates }, &load)?;
         Ok(Counts { deleted: counts.deleted + cleared, ..counts })
+    }
+
+    fn check_width(&self, write: &Write, table: &Target) -> Result<()> {
+        if !table.fields.iter().any(|field| field.narrow) {
+            return Ok(());
+        }
+        let query = self.render("too_large", context! { table => Serde(table), input => write.rows.as_str() })?;
+        let Some(TooLarge { column, value }) = self.engine.rows(&query)?.pop() else { return Ok(()) };
+        Err(Diagnostic::new(format!("{value} does not fit `{column}`, which is a 32-bit integer"))
+            .at(format!("`{}`", write.table.name))
+            .hint("`filedge migrate --config FILE --yes` widens the column to 64 bits")
+            .into())
     }
 }
 
@@ -135,8 +130,6 @@ fn clear(sql: Sql, write: &Write, spared: &[Field]) -> Result<Option<String>> {
 pub fn explain(connector: &Connector, templates: &Templates, commit: &Commit) -> Result<String> {
     let sql = Sql { dialect: Dialect::of(connector), templates };
     let tables: Vec<_> = commit.states.iter().map(|change| &change.table).collect();
-    let mut states: Vec<_> = tables.iter().map(|table| sql.dialect.state_of(table).0).collect();
-    states.dedup();
 
     let mut parts = vec!["-- The first run creates what is missing.".to_owned()];
     if let Connector::Duckdb { path } = connector {
@@ -145,8 +138,8 @@ pub fn explain(connector: &Connector, templates: &Templates, commit: &Commit) ->
     for write in &commit.writes {
         parts.push(sql.create(&write.table, true)?);
     }
-    for state in &states {
-        parts.push(sql.create_state(state)?);
+    for (state, _) in sql.dialect.by_state_table(tables.iter().map(|&table| (table, ()))) {
+        parts.push(sql.create_state(&state)?);
     }
     parts.push(format!("-- Each batch is one transaction.\n{}", sql.begin(Access::Write, &tables)?));
     for write in &commit.writes {

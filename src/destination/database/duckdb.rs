@@ -1,6 +1,6 @@
 //! DuckDB: the file is attached to the engine, so no row is copied on its way.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use minijinja::context;
@@ -16,7 +16,7 @@ pub const CATALOG: &str = "_filedge_destination";
 
 pub struct Duckdb {
     file: File,
-    engine: Rc<Engine>,
+    engine: Arc<Engine>,
     attach: String,
     attached: bool,
 }
@@ -27,7 +27,7 @@ pub fn attach(templates: &Templates, path: &str, access: Access) -> Result<Strin
 }
 
 impl Duckdb {
-    pub fn new(file: File, engine: Rc<Engine>, templates: &Templates) -> Result<Self> {
+    pub fn new(file: File, engine: Arc<Engine>, templates: &Templates) -> Result<Self> {
         let attach = attach(templates, &file.path.to_string_lossy(), file.access)?;
         Ok(Self { file, engine, attach, attached: false })
     }

@@ -1,9 +1,11 @@
 //! A stored table as the catalog describes it, and how that differs from what the pipeline wants.
 
+use std::collections::HashMap;
+
 use super::types::{Dialect, Fit, sqlite_keeps};
 use crate::destination::columns::{Types, differences};
 use crate::destination::{Column, Difference, Table};
-use crate::pipeline::ColumnType;
+use crate::pipeline::{ColumnType, TableName};
 
 pub struct Layout {
     dialect: Dialect,
@@ -19,15 +21,19 @@ pub struct StoredColumn {
 }
 
 impl Layout {
-    /// From the rows of `catalog.sql`, of which a missing table has none.
-    pub fn read(dialect: Dialect, rows: Vec<Vec<Option<String>>>) -> Option<Self> {
-        let column = |row: Vec<Option<String>>| {
+    /// The tables in the rows of `catalog.sql`, of which a missing table has none.
+    pub fn read(dialect: Dialect, rows: Vec<Vec<Option<String>>>) -> HashMap<TableName, Self> {
+        let mut layouts = HashMap::new();
+        for row in rows {
             let mut cells = row.into_iter();
+            let schema = cells.next().flatten();
             let mut next = || cells.next().flatten().unwrap_or_default();
+            let table = dialect.identity(&TableName { schema, name: next() });
             let (name, kind) = (next(), next().to_uppercase());
-            StoredColumn { name, kind, in_primary_key: next() == "yes", in_given_key: next() == "yes" }
-        };
-        (!rows.is_empty()).then(|| Self { dialect, columns: rows.into_iter().map(column).collect() })
+            let column = StoredColumn { name, kind, in_primary_key: next() == "yes", in_given_key: next() == "yes" };
+            layouts.entry(table).or_insert(Self { dialect, columns: Vec::new() }).columns.push(column);
+        }
+        layouts
     }
 
     pub fn find(&self, name: &str) -> Option<&StoredColumn> {

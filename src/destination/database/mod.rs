@@ -18,6 +18,7 @@ mod types;
 use std::collections::HashMap;
 use std::path::{Component, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use minijinja::context;
@@ -58,9 +59,9 @@ pub struct Database {
     dialect: Dialect,
     /// As [`describe`] gives it.
     name: String,
-    engine: Rc<Engine>,
-    templates: Rc<Templates>,
-    /// The tables that this connection has found.
+    engine: Arc<Engine>,
+    templates: Arc<Templates>,
+    /// The tables that this connection has found, by [`Dialect::identity`].
     layouts: HashMap<TableName, Rc<Layout>>,
 }
 
@@ -115,7 +116,7 @@ impl File {
 }
 
 impl Database {
-    pub fn new(connector: &Connector, access: Access, engine: Rc<Engine>, templates: Rc<Templates>) -> Result<Self> {
+    pub fn new(connector: &Connector, access: Access, engine: Arc<Engine>, templates: Arc<Templates>) -> Result<Self> {
         let name = describe(connector)?;
         let file = || -> Result<File> {
             // Absolute, so that no name is taken for a URI or a service.

@@ -45,11 +45,12 @@ impl Sql<'_> {
 
     /// The statements that give each state row the commit's revision.
     pub fn write_states(self, commit: &Commit) -> Result<String> {
-        let rows = commit.states.iter().map(|change| {
-            let (table, name) = self.dialect.state_of(&change.table);
-            context! { table => Serde(self.dialect.place(&table)), name, state => change.state.as_str() }
+        let rows = self.dialect.by_state_table(commit.states.iter().map(|change| (&change.table, &change.state)));
+        let statements = rows.into_iter().map(|(table, rows)| {
+            let (table, revision) = (Serde(self.dialect.place(&table)), commit.revision.as_str());
+            self.render("write_state", context! { table, rows => Serde(rows), revision })
         });
-        self.render("write_state", context! { rows => rows.collect::<Vec<_>>(), revision => commit.revision.as_str() })
+        Ok(statements.collect::<Result<Vec<_>>>()?.join("\n"))
     }
 }
 
@@ -77,15 +78,38 @@ impl Dialect {
         Place { path: parts.into_iter().map(ident).collect::<Vec<_>>().join("."), schema, name }
     }
 
+    /// The one name for all the ways to write a table's.
+    pub fn identity(self, table: &TableName) -> TableName {
+        let Place { schema, name, .. } = self.place(table);
+        let fold = |name: String| if self == Self::Postgres { name } else { name.to_ascii_lowercase() };
+        TableName { schema: schema.map(fold), name: fold(name) }
+    }
+
     /// The `_filedge_state` that has `table`'s row, and what that row calls it. In PostgreSQL it lies beside the
     /// table, since the user may have no right to any other schema.
-    pub fn state_of(self, table: &TableName) -> (TableName, String) {
+    fn state_of(self, table: &TableName) -> (TableName, String) {
         let Place { schema, name, .. } = self.place(table);
         let state = |schema| TableName { schema, name: "_filedge_state".into() };
         match self {
             Self::Postgres => (state(schema), name),
             _ => (state(None), TableName { schema, name }.to_string()),
         }
+    }
+
+    /// Each `_filedge_state` that has a row of one of `tables`, with those rows' names and what goes with them.
+    pub fn by_state_table<'a, T>(
+        self,
+        tables: impl Iterator<Item = (&'a TableName, T)>,
+    ) -> Vec<(TableName, Vec<(String, T)>)> {
+        let mut groups: Vec<(TableName, Vec<_>)> = Vec::new();
+        for (table, value) in tables {
+            let (state, name) = self.state_of(table);
+            match groups.iter_mut().find(|group| group.0 == state) {
+                Some((_, rows)) => rows.push((name, value)),
+                None => groups.push((state, vec![(name, value)])),
+            }
+        }
+        groups
     }
 }
 

@@ -1,6 +1,6 @@
 //! SQLite: rows go in key order through prepared statements, on one thread while the engine makes more on another.
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -22,12 +22,12 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Sqlite {
     file: File,
-    engine: Rc<Engine>,
+    engine: Arc<Engine>,
     connection: Option<Connection>,
 }
 
 impl Sqlite {
-    pub fn new(file: File, engine: Rc<Engine>) -> Self {
+    pub fn new(file: File, engine: Arc<Engine>) -> Self {
         Self { file, engine, connection: None }
     }
 

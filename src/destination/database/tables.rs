@@ -18,11 +18,13 @@ use crate::pipeline::{ColumnType, TableName};
 impl Database {
     /// `None` if there is no such table.
     pub(super) fn layout(&mut self, table: &TableName) -> Result<Option<Rc<Layout>>> {
-        if !self.layouts.contains_key(table) && self.driver.exists() {
+        let identity = self.dialect.identity(table);
+        if !self.layouts.contains_key(&identity) && self.driver.exists() {
             let rows = self.query("catalog", context! { table => Serde(self.dialect.place(table)) })?;
-            self.layouts.extend(Layout::read(self.dialect, rows).map(|layout| (table.clone(), Rc::new(layout))));
+            self.layouts
+                .extend(Layout::read(self.dialect, rows).into_iter().map(|(table, layout)| (table, Rc::new(layout))));
         }
-        Ok(self.layouts.get(table).cloned())
+        Ok(self.layouts.get(&identity).cloned())
     }
 
     pub(super) fn make_ready(&mut self, tables: &[Table]) -> Result<()> {
@@ -40,9 +42,7 @@ impl Database {
                 }
             }
         }
-        let mut states: Vec<_> = tables.iter().map(|table| self.dialect.state_of(&table.name).0).collect();
-        states.dedup();
-        for state in states {
+        for (state, _) in self.dialect.by_state_table(tables.iter().map(|table| (&table.name, ()))) {
             if self.layout(&state)?.is_none() {
                 statements.push(self.sql().create_state(&state)?);
             }

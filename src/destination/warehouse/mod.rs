@@ -19,6 +19,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use minijinja::context;
@@ -99,7 +100,7 @@ fn text(value: &Value) -> Option<String> {
 struct Warehouse {
     service: Box<dyn Service>,
     sql: Rc<Sql>,
-    engine: Rc<Engine>,
+    engine: Arc<Engine>,
     access: Access,
     layouts: RefCell<HashMap<TablePath, Option<Vec<StoredColumn>>>>,
     /// The revisions of batches whose staged rows are known to be gone.
@@ -111,7 +112,7 @@ struct Warehouse {
 pub fn open(
     connector: &Connector,
     access: Access,
-    engine: Rc<Engine>,
+    engine: Arc<Engine>,
     templates: &Templates,
 ) -> Result<Box<dyn Destination>> {
     let sql = Rc::new(Sql { place: place(connector, Setting::resolve)?, templates: templates.clone() });

@@ -1,5 +1,6 @@
 //! CSV files: finds the header, checks every row, and settles each option that DuckDB would otherwise guess.
 
+mod commas;
 mod head;
 mod row;
 mod rows;
@@ -9,6 +10,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use self::commas::Commas;
 pub use self::head::Head;
 use self::row::Row;
 use super::Stop;
@@ -31,6 +33,15 @@ pub struct CsvLayout {
     pub names: Vec<String>,
     /// False for a large file with line ends inside quotes, where a thread that starts midway must guess at the rows.
     pub parallel: bool,
+    #[serde(skip)]
+    pub commas: Commas,
+}
+
+impl CsvLayout {
+    /// That of a file with a header of these names, and nothing unusual.
+    pub fn plain(names: Vec<String>) -> Self {
+        Self { separator: ',', line_end: "\\n", skip: 1, names, parallel: true, commas: Commas::default() }
+    }
 }
 
 pub struct Found {
@@ -52,9 +63,10 @@ pub fn survey(path: &Path, name: &str, pipeline: &Pipeline) -> Result<Found, Sto
     drop(top);
 
     let (mut records, mut longest, mut bytes) = (0, head.length, 0);
-    let mut is_spaced = head.is_spaced;
+    let (mut is_spaced, mut commas) = (head.is_spaced, Commas::default());
     let mut shape = rows::visit(path, &head, |row, _| {
         is_spaced = is_spaced && row.is_spaced();
+        commas.note(row, &head.separator);
         // Tidying may quote a field, and double the quotes in it.
         longest = longest.max(if row.is_odd { 3 * row.length() } else { row.length() });
         (records, bytes) = (records + 1, bytes + row.length() as u64);
@@ -75,6 +87,7 @@ pub fn survey(path: &Path, name: &str, pipeline: &Pipeline) -> Result<Found, Sto
         skip: shape.head_lines,
         names,
         parallel: !shape.has_quoted_line_ends || bytes < SPLIT_BYTES,
+        commas,
     };
     Ok(Found { head, layout, records, longest_row: longest as u64, needs_tidying: shape.is_odd && records > 0 })
 }

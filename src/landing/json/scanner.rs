@@ -90,7 +90,7 @@ impl<'a> Scanner<'a> {
                 seen.number = true;
                 tokens::number(text, at, seen)
             }
-            Some(b'N') => tokens::word(text, at, b"NaN").inspect(|_| seen.number = true),
+            Some(b'N') => tokens::word(text, at, b"NaN").inspect(|_| (seen.number, seen.extreme_number) = (true, true)),
             Some(b'n') => tokens::word(text, at, b"null").inspect(|_| seen.null = true),
             Some(b't') => tokens::word(text, at, b"true").inspect(|_| seen.boolean = true),
             Some(b'f') => tokens::word(text, at, b"false").inspect(|_| seen.boolean = true),

@@ -55,10 +55,14 @@ pub struct Seen {
     pub exponent: bool,
     /// A number other than an integer of up to 18 digits.
     pub not_integer: bool,
+    /// `NaN`, `Infinity`, or so many digits that a double may be too small for them.
+    pub extreme_number: bool,
     /// A string, not empty, that is not shaped like `2026-05-01`.
     pub not_date: bool,
     /// One not shaped like `2026-05-01T10:00:00`, with or without a fraction and `Z` or an offset like `+02:00`.
     pub not_timestamp: bool,
+    /// One of that shape that has an offset.
+    pub offset: bool,
     /// The fewest keys that one of its objects had.
     pub fewest_keys: Option<u32>,
 }
@@ -75,6 +79,8 @@ impl Seen {
         self.respelled_number |= other.respelled_number;
         self.exponent |= other.exponent;
         self.not_integer |= other.not_integer;
+        self.extreme_number |= other.extreme_number;
+        self.offset |= other.offset;
         self.not_date |= other.not_date;
         self.not_timestamp |= other.not_timestamp;
         other.fewest_keys.into_iter().for_each(|keys| self.note_object(keys));
@@ -93,21 +99,33 @@ impl Seen {
         }
     }
 
-    /// Only what tells spellings apart is looked at. Whether the value is sound is for the SQL to say.
+    /// Only the spelling is looked at. Whether there is such a day or time is for the SQL to say.
     fn note_shape(&mut self, text: &[u8]) {
-        match text {
-            [] => {}
-            [b'1'..=b'9', _, _, _, b'-', b'0'..=b'1', b'0'..=b'9', b'-', b'0'..=b'3', b'0'..=b'9', time @ ..] => {
-                self.not_date |= !time.is_empty();
-                let [b'T' | b' ', b'0'..=b'2', _, b':', _, _, b':', _, b'0'..=b'9', rest @ ..] = time else {
-                    self.not_timestamp = true;
-                    return;
-                };
-                let digits = rest.strip_prefix(b".").map(|it| it.iter().take_while(|it| it.is_ascii_digit()).count());
-                let zone = &rest[digits.filter(|&count| count > 0).map_or(0, |count| count + 1)..];
-                self.not_timestamp |= !matches!(zone, [] | [b'Z'] | [b'+' | b'-', _, _, b':', _, _]);
-            }
-            _ => (self.not_date, self.not_timestamp) = (true, true),
+        if text.is_empty() {
+            return;
+        }
+        let Some(time) = after_shape(text, b"0000-00-00").filter(|_| text[0] != b'0') else {
+            (self.not_date, self.not_timestamp) = (true, true);
+            return;
+        };
+        self.not_date |= !time.is_empty();
+        let Some(rest) = after_shape(time, b"T00:00:00").or_else(|| after_shape(time, b" 00:00:00")) else {
+            self.not_timestamp = true;
+            return;
+        };
+        let digits = rest.strip_prefix(b".").map(|it| it.iter().take_while(|it| it.is_ascii_digit()).count());
+        match &rest[digits.filter(|&count| count > 0).map_or(0, |count| count + 1)..] {
+            [] | [b'Z'] => {}
+            [b'+' | b'-', _, _, b':', _, _] => self.offset = true,
+            _ => self.not_timestamp = true,
         }
     }
+}
+
+/// The rest of `text`, if it starts like `shape`, in which `0` stands for any digit.
+#[inline(always)]
+fn after_shape<'a, const N: usize>(text: &'a [u8], shape: &[u8; N]) -> Option<&'a [u8]> {
+    let (start, rest) = text.split_first_chunk::<N>()?;
+    let fits = |(&byte, &wanted): (&u8, &u8)| byte.wrapping_sub(wanted) <= if wanted == b'0' { 9 } else { 0 };
+    start.iter().zip(shape).fold(true, |all, pair| all & fits(pair)).then_some(rest)
 }

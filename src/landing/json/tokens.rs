@@ -130,7 +130,7 @@ pub fn number(text: &[u8], start: usize, seen: &mut Seen) -> Scanned {
     let first = start + usize::from(text[start] == b'-');
     let point = match text.get(first) {
         Some(b'0') => first + 1,
-        Some(b'I') => return word(text, first, b"Infinity"),
+        Some(b'I') => return word(text, first, b"Infinity").inspect(|_| seen.extreme_number = true),
         _ => digits(text, first)?,
     };
     let fraction_end = if text.get(point) == Some(&b'.') { digits(text, point + 1)? } else { point };
@@ -144,6 +144,7 @@ pub fn number(text: &[u8], start: usize, seen: &mut Seen) -> Scanned {
         return Kind::Digit.at(end);
     }
     seen.not_integer |= end > point || end - first > 18;
+    seen.extreme_number |= end - first > 300;
     // A double keeps any 15 digits.
     if end > fraction_end || (end > point && end - first > 16) {
         weigh(&String::from_utf8_lossy(&text[first..end]), seen);

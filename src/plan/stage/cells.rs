@@ -16,7 +16,7 @@ pub struct Cell {
     pub name: String,
     #[serde(skip)]
     pub written: String,
-    number: usize,
+    pub number: usize,
     #[serde(rename = "type")]
     pub engine_type: String,
     /// It keeps its Parquet type, which suits every column that it feeds.
@@ -62,7 +62,7 @@ pub fn cells(pipeline: &Pipeline, shape: &Shape) -> Vec<Cell> {
 /// Refuses a CSV header or Parquet schema that lacks a field of the pipeline's one table, or has it twice.
 pub fn check_header(pipeline: &Pipeline, shape: &Shape) -> Option<Fault> {
     let ([table], names) = (&pipeline.tables[..], shape.names()) else { return None };
-    let line = if let Shape::Csv { layout, .. } = shape { Some(layout.skip.max(1)) } else { None };
+    let line = if let Shape::Csv(layout) = shape { Some(layout.skip.max(1)) } else { None };
     header_fault(pipeline, table, &names).map(|fault| Fault { line, ..fault })
 }
 

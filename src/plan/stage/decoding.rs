@@ -64,7 +64,7 @@ pub fn decode(
             header: source.cells.iter().map(|cell| (cell.written.clone(), cell.engine_type.clone())).collect(),
             survey: source.messages.survey.clone(),
             exact: source.exact,
-            stages: stages(pipeline, templates, source, options)?,
+            stages: stages(pipeline, templates, source, options, None)?,
         })
     };
     Ok(Decoding { groups: sources.iter().map(decoded).collect::<Result<_>>()?, refused })
@@ -85,6 +85,7 @@ pub(super) fn stages(
     templates: &Templates,
     source: &Source,
     options: Options,
+    parsed_rows: Option<Value>,
 ) -> Result<Vec<Stage>> {
     let wrappers = &source.messages.wrappers;
     let (messages, header) = (source.messages.clone(), source.header());
@@ -97,6 +98,8 @@ pub(super) fn stages(
     };
     let messages = source.messages.clone();
     let is_uniform = move |path: &str| messages.is_uniform(path);
+    let messages = source.messages.clone();
+    let is_integer = move |path: &str| messages.has_only_integers_at(path);
     let cell = move |name: &str| header.find(name).map_or("NULL::VARCHAR".to_owned(), cell_text);
     let shared = context! {
         container => Serde(source.container()),
@@ -113,12 +116,14 @@ pub(super) fn stages(
         seen => Value::from_function(seen),
         keys_at => Value::from_function(keys_at),
         is_uniform => Value::from_function(is_uniform),
+        is_integer => Value::from_function(is_integer),
+        parsed_rows,
         cell => Value::from_function(cell),
     };
 
     let (template, layout) = match &source.shape {
         Shape::Json { framing } => ("read/json.sql", context! { framing => *framing }),
-        Shape::Csv { layout, .. } => {
+        Shape::Csv(layout) => {
             ("read/csv.sql", context! { csv => Serde(layout), null_text => pipeline.csv.null.clone() })
         }
         Shape::Parquet(columns) => ("read/parquet.sql", context! { width => columns.len() }),

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::cells::header_fault;
 use super::connect::Encoding;
 use super::places::{Finder, Found, Paths, fold};
+use super::row::{self, Member};
 use super::source::Source;
 use super::spelling::Spelling;
 use crate::pipeline::{Column, ColumnType, Container, Operations, Pipeline, Table};
@@ -44,6 +45,8 @@ struct Field {
     found: Found,
     #[serde(flatten)]
     spelling: Spelling,
+    #[serde(skip)]
+    kind: Option<ColumnType>,
     /// It is text, and its column is not.
     cast: bool,
     /// What `values/connect.sql` goes by.
@@ -68,10 +71,15 @@ pub struct Fields {
     sequence: Vec<usize>,
     operation: Option<Field>,
     paths: Paths,
+    /// One for each of the row's `paths`, if the row is taken as a struct.
+    members: Option<Vec<Member>>,
+    /// A change may leave values out.
+    partial: bool,
 }
 
 impl Fields {
-    pub fn of(pipeline: &Pipeline, table: &Table, source: &Source) -> Self {
+    /// With `every_image`, the rows are also those from before an update.
+    pub fn of(pipeline: &Pipeline, table: &Table, source: &Source, every_image: bool) -> Self {
         let mut finder = Finder::new(&pipeline.format, table, source);
         let describe = |name: &str, column, found| Field::new(pipeline, source, name, column, found);
         let mut aliases: HashSet<String> = table.columns.iter().map(|column| column.name.to_lowercase()).collect();
@@ -121,26 +129,72 @@ impl Fields {
 
         let operations = table.cdc.as_ref().and_then(|cdc| cdc.operations.as_ref());
         let operation = operations.map(|it| describe(&it.source, None, finder.find_anywhere(&it.source)));
-        assign_readers(&mut all);
-        Self { all, sequence, operation, paths: finder.paths }
+
+        // A kcat line's key can stand for a row, and the survey does not look inside it.
+        let is_surveyed = !(pipeline.format.rows.is_empty() || source.files.is_empty() || every_image)
+            && pipeline.templates.is_none()
+            && source.messages.wrappers.kcat.is_none();
+        let members = row::members(&finder.paths.row, |name| is_surveyed.then(|| finder.seen(name)));
+        let partial = pipeline.format.partial_images
+            && source.container() == Container::Json
+            && (every_image || may_be_left_out(&finder.paths, pipeline, source));
+        let mut fields = Self { all, sequence, operation, paths: finder.paths, members, partial };
+        if is_surveyed {
+            fields.go_by_survey(pipeline, source);
+        }
+        assign_readers(&mut fields.all);
+        fields
+    }
+
+    /// Spares the SQL the guards that the survey has made needless.
+    fn go_by_survey(&mut self, pipeline: &Pipeline, source: &Source) {
+        let mut takers = vec![0; self.paths.row.len()];
+        for field in self.all.iter().chain(&self.operation) {
+            for index in field.found.row_indexes() {
+                takers[index] += 1;
+                self.members.iter_mut().for_each(|members| members[index].identifies |= field.role != "value");
+            }
+        }
+        // A producer's delete has its key and sequence in another image, which the survey may not have in full.
+        let is_plain = |field: &&mut Field| {
+            let is_spelled_out = field.spelling.format.is_some() || !field.encodings.is_empty();
+            !is_spelled_out && (field.role == "value" || !pipeline.format.producer)
+        };
+        for field in self.all.iter_mut().filter(is_plain) {
+            let (Some(kind), Some(seen)) = (field.kind, field.found.seen) else { continue };
+            field.spelling.plain_iso = field.spelling.usual_only && !seen.offset;
+            let index = field.found.row_indexes().find(|&index| takers[index] == 1 && field.found.has_one_place());
+            if let (Some(members), Some(index), Some(exact)) =
+                (&mut self.members, index, row::exact_type(kind, seen, source))
+            {
+                members[index].engine_type = exact;
+                (field.found.typed, field.cast) = (true, false);
+            }
+        }
     }
 
     pub fn look_outside_the_row(&self) -> bool {
         !self.paths.message.is_empty()
     }
 
-    /// Whether the survey shows that no row leaves out a value, which saves looking in each.
-    pub fn are_never_left_out(&self, pipeline: &Pipeline, source: &Source) -> bool {
-        let messages = &source.messages;
-        let mut rows = pipeline.format.rows.iter().filter(|row| messages.has_value_at(row)).peekable();
-        let is_whole = |row: &&str| messages.is_uniform(row) && self.paths.are_among(messages.keys_of(row));
-        pipeline.templates.is_none() && !messages.survey.placeholders && rows.peek().is_some() && rows.all(is_whole)
+    /// The types in which a decoder may parse the rows together with their message, if nothing after it needs
+    /// their JSON: a whole row, and what a delete needs of one.
+    pub fn parsed_rows(&self, pipeline: &Pipeline, source: &Source) -> Option<Value> {
+        let needs_json = |field: &Field| {
+            let may_be_base64 = !field.encodings.is_empty() || field.spelling.format.as_deref() == Some("base64");
+            field.found.row_indexes().count() > 1 || field.numbers && may_be_base64
+        };
+        let (images, members) = (pipeline.format.images, self.members.as_ref()?);
+        let fits = !(images.is_empty() || self.partial || self.all.iter().chain(&self.operation).any(needs_json))
+            && images.iter().all(|image| source.messages.has_only_rows_at(image))
+            && members.iter().any(|member| member.identifies);
+        let (row, key) = (row::structure(members.iter()), row::structure(members.iter().filter(|it| it.identifies)));
+        fits.then(|| context! { row => Serde(row), key => Serde(key) })
     }
 
-    /// `whole` says that no change can be partial.
-    pub fn for_extraction(&self, pipeline: &Pipeline, table: &Table, source: &Source, whole: bool) -> Value {
+    pub fn for_extraction(&self, pipeline: &Pipeline, table: &Table, source: &Source) -> Value {
         let operations = table.cdc.as_ref().and_then(|cdc| cdc.operations.as_ref());
-        let partial = pipeline.format.partial_images && source.container() == Container::Json && !whole;
+        let partial = self.partial;
         // A file that feeds several tables is at fault only if it has a change for one whose columns it lacks.
         let header: Vec<&str> = source.cells.iter().map(|cell| cell.written.as_str()).collect();
         let lacking = header_fault(pipeline, table, &header);
@@ -151,7 +205,8 @@ impl Fields {
             loose_operations => Serde(operations.map(loosely)),
             operations_place => operations.map(|operations| pipeline.place(operations.line)),
             paths => Serde(&self.paths),
-            wide_row => Serde(self.paths.wide_row()),
+            members => Serde(&self.members),
+            structure => Serde(self.members.as_ref().map(|members| row::structure(members.iter()))),
             partial,
             placeholders => Serde(if partial && source.messages.survey.placeholders { PLACEHOLDERS } else { &[] }),
             lacking => lacking.map(|fault| context! { cause => fault.cause, fix => fault.fix }),
@@ -183,11 +238,12 @@ impl Field {
             (format, encodings) = (Some(unit), Vec::new());
         }
         let is_json = source.container() == Container::Json;
-        let spelling = Spelling::of(pipeline, source, kind, format, found.seen, !encodings.is_empty());
+        let spelling = Spelling::of(pipeline, source, kind, format, &found, !encodings.is_empty());
         Self {
             name: column.map(|column| column.name.clone()).unwrap_or_default(),
             alias: column.map(|column| column.name.clone()).unwrap_or_default(),
             source: name.to_owned(),
+            kind,
             role: "sequence",
             declared: column.is_some(),
             place: column.map(|column| pipeline.place(column.line)).unwrap_or_default(),
@@ -202,6 +258,15 @@ impl Field {
             ..Self::default()
         }
     }
+}
+
+/// False if the survey shows that no row leaves out one of `paths`, which saves looking in each.
+fn may_be_left_out(paths: &Paths, pipeline: &Pipeline, source: &Source) -> bool {
+    let messages = &source.messages;
+    let mut rows = pipeline.format.rows.iter().filter(|row| messages.has_value_at(row)).peekable();
+    let is_whole = |row: &&str| messages.is_uniform(row) && paths.are_among(messages.keys_of(row));
+    let are_whole = rows.peek().is_some() && (!pipeline.format.omits_fields || rows.all(is_whole));
+    pipeline.templates.is_some() || messages.survey.placeholders || !are_whole
 }
 
 /// Puts the fields that are spelled alike into one list, so that DuckDB plans the long SQL for them only once.

@@ -8,11 +8,11 @@ use minijinja::{Value, context};
 
 use super::places::{fold, pointer};
 use super::source::{self, Source};
-use super::{Options, Stage, add_table_stages, decoding};
+use super::{Fields, Options, Stage, Taking, add_table_stages, decoding};
 use crate::engine::{Engine, Templates};
 use crate::error::Fault;
 use crate::landing::Input;
-use crate::pipeline::{ColumnType, Pipeline};
+use crate::pipeline::{ColumnType, Format, Pipeline};
 
 pub(super) const STAGE: &str = "images";
 
@@ -51,6 +51,13 @@ impl Run {
         }
     }
 
+    /// Whether every row has the same fields, as far as the survey can tell.
+    pub fn has_uniform_rows(&self, format: &Format) -> bool {
+        let messages = &self.source.messages;
+        let row = format.rows.iter().find(|row| messages.has_value_at(row));
+        !self.source.cells.is_empty() || row.is_some_and(|row| messages.is_uniform(row))
+    }
+
     /// The stages from reading to `changes/images.sql`, which is given `given`. Where the pipeline has tables,
     /// they go on to `cast.sql`, once for each table.
     pub fn stages(
@@ -60,12 +67,14 @@ impl Run {
         options: Options,
         given: Value,
     ) -> Result<Vec<Vec<Stage>>> {
-        let mut stages = decoding::stages(pipeline, templates, &self.source, options)?;
+        let mut stages = decoding::stages(pipeline, templates, &self.source, options, None)?;
         let given = merge_maps([context! { input => stages.last().map(Stage::relation) }, given, self.context()]);
         stages.push(Stage::render(templates, STAGE, "changes/images.sql", given)?);
         let mut chains = vec![stages; pipeline.tables.len().max(1)];
         for (stages, table) in chains.iter_mut().zip(&pipeline.tables) {
-            add_table_stages(stages, pipeline, templates, table, &self.source, None)?;
+            let fields = &Fields::of(pipeline, table, &self.source, true);
+            let taking = Taking { table, fields, undeclared: None, parsed_rows: None };
+            add_table_stages(stages, pipeline, templates, &self.source, taking)?;
         }
         Ok(chains)
     }

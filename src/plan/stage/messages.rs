@@ -80,6 +80,19 @@ impl Messages {
         is_bare && self.at("").is_some_and(|it| !(it.null || it.boolean || it.number || it.string || it.array))
     }
 
+    /// Whether all that is at a dotted path is null, or an object with a field.
+    pub fn has_only_rows_at(&self, dotted: &str) -> bool {
+        self.at(dotted)
+            .is_none_or(|it| !(it.boolean || it.number || it.string || it.array) && it.fewest_keys != Some(0))
+    }
+
+    /// Whether there are integers at a dotted path, and nothing else but null.
+    pub fn has_only_integers_at(&self, dotted: &str) -> bool {
+        let others =
+            |it: &Seen| it.not_integer || it.extreme_number || it.boolean || it.string || it.array || it.object;
+        self.at(dotted).is_some_and(|it| it.number && !others(it))
+    }
+
     /// The keys of the object at a dotted path.
     pub fn keys_of(&self, dotted: &str) -> impl Iterator<Item = &str> {
         let parent = steps(dotted);

@@ -32,6 +32,7 @@ mod images;
 mod messages;
 mod parquet;
 mod places;
+mod row;
 mod source;
 mod spelling;
 mod statement;
@@ -40,8 +41,8 @@ mod tests;
 mod undeclared;
 
 use anyhow::Result;
-use minijinja::context;
 use minijinja::value::{Serde, merge_maps};
+use minijinja::{Value, context};
 
 pub use decoding::{Decoded, Decoding, Exact, decode};
 pub use images::{Run, runs};
@@ -71,7 +72,8 @@ pub struct Options<'a> {
 #[derive(Debug, Default)]
 pub struct Staging {
     /// They replace the tables of an earlier batch, and leave them empty where there are no inputs.
-    pub statements: Vec<Statement>,
+    /// The statements of one step do not depend on each other.
+    pub steps: Vec<Vec<Statement>>,
     /// Files, by index, that the statements leave out because of a fault in the whole file: the `Err` of its
     /// layout, unreadable Parquet, a declared column that its header lacks.
     pub refused: Vec<(usize, Fault)>,
@@ -99,42 +101,71 @@ pub fn render(
     let undeclared: Vec<Vec<Undeclared>> = pipeline.tables.iter().map(undeclared).collect();
     let finds_undeclared: Vec<bool> = undeclared.iter().map(|each| each.iter().any(Undeclared::is_possible)).collect();
 
-    let mut statements = Vec::new();
+    let mut steps = Vec::new();
     let shares_one_read = pipeline.tables.len() > 1;
     for (nth, source) in sources.iter().enumerate() {
-        let mut decoding = decoding::stages(pipeline, templates, source, options)?;
-        if shares_one_read {
-            decoding.push(feed(&decoding, pipeline, templates, source)?);
-            statements.push(Statement::chain(Target::Replace(DECODED), std::mem::take(&mut decoding)));
+        let fields: Vec<_> = pipeline.tables.iter().map(|table| Fields::of(pipeline, table, source, false)).collect();
+        let parsed_rows = match (&fields[..], &undeclared[..]) {
+            ([fields], [undeclared]) if !undeclared[nth].per_row => fields.parsed_rows(pipeline, source),
+            _ => None,
+        };
+        let mut decoding = decoding::stages(pipeline, templates, source, options, parsed_rows.clone())?;
+        let gathered = source.is_scattered.then(|| decoding.remove(0));
+        let gathered = gathered.map(|read| (read.relation(), read));
+        if let Some((table, read)) = &gathered {
+            steps.push(vec![Statement::chain(Target::Replace(table), vec![read.clone()])]);
         }
-        for (index, table) in pipeline.tables.iter().enumerate() {
+        if shares_one_read {
+            decoding.push(feed(&decoding, pipeline, templates, source, &fields)?);
+            steps.push(vec![Statement::chain(Target::Replace(DECODED), std::mem::take(&mut decoding))]);
+        }
+        let mut statements = Vec::new();
+        for (index, (table, fields)) in pipeline.tables.iter().zip(&fields).enumerate() {
             let mut stages = decoding.clone();
             let undeclared = finds_undeclared[index].then(|| &undeclared[index][nth]);
-            add_table_stages(&mut stages, pipeline, templates, table, source, undeclared)?;
+            let taking = Taking { table, fields, undeclared, parsed_rows: parsed_rows.clone() };
+            add_table_stages(&mut stages, pipeline, templates, source, taking)?;
             let name = staged_name(pipeline, index);
             let target = if nth == 0 { Target::Replace(&name) } else { Target::Append(&name) };
             statements.push(Statement::chain(target, stages));
         }
+        steps.push(statements);
+        steps.extend(gathered.map(|(table, _)| vec![Statement::drop(&table)]));
     }
     if shares_one_read {
-        statements.push(Statement { sql: format!("DROP TABLE {DECODED};"), stages: Vec::new() });
+        steps.push(vec![Statement::drop(DECODED)]);
     }
     let marks =
         sources.iter().filter(|_| pipeline.format.producer).flat_map(|source| source.messages.marks()).collect();
-    Ok(Staging { statements, refused, finds_undeclared, marks })
+    Ok(Staging { steps, refused, finds_undeclared, marks })
 }
 
 /// Holds the changes of a feed while several tables are staged from it.
 const DECODED: &str = "decoded";
 
-fn feed(decoding: &[Stage], pipeline: &Pipeline, templates: &Templates, source: &Source) -> Result<Stage> {
+fn feed(
+    decoding: &[Stage],
+    pipeline: &Pipeline,
+    templates: &Templates,
+    source: &Source,
+    fields: &[Fields],
+) -> Result<Stage> {
     let given = context! {
         input => decoding.last().map(Stage::relation),
         container => Serde(source.container()),
         format => Serde(&pipeline.format),
-        keeps_messages => pipeline.tables.iter().any(|table| Fields::of(pipeline, table, source).look_outside_the_row()),
+        keeps_messages => fields.iter().any(Fields::look_outside_the_row),
     };
     Stage::render(templates, "feed", "feed.sql", given)
+}
+
+/// What one table takes from one group of files.
+struct Taking<'a> {
+    table: &'a Table,
+    fields: &'a Fields,
+    undeclared: Option<&'a Undeclared>,
+    /// What the decoder was given of [`Fields::parsed_rows`].
+    parsed_rows: Option<Value>,
 }
 
 /// Adds route > fields > cast to `stages`, which end in the decoded changes or are empty if those are in [`DECODED`].
@@ -142,9 +173,8 @@ fn add_table_stages(
     stages: &mut Vec<Stage>,
     pipeline: &Pipeline,
     templates: &Templates,
-    table: &Table,
     source: &Source,
-    undeclared: Option<&Undeclared>,
+    Taking { table, fields, undeclared, parsed_rows }: Taking,
 ) -> Result<()> {
     let input = |stages: &[Stage]| stages.last().map_or_else(|| DECODED.to_owned(), Stage::relation);
     if let Some(source_table) = &table.source_table {
@@ -158,16 +188,15 @@ fn add_table_stages(
     }
 
     let carries = stages.iter().any(|stage| stage.name == images::STAGE);
-    let fields = Fields::of(pipeline, table, source);
     let shared = context! { container => Serde(source.container()), format => Serde(&pipeline.format), carries };
     let given = context! {
         input => input(stages),
         exact => Serde(source.exact),
         undeclared => Serde(undeclared),
+        parsed_rows,
         own_decoder => decoding::may_reorder(pipeline, templates),
     };
-    let whole = !carries && fields.are_never_left_out(pipeline, source);
-    let given = merge_maps([given, fields.for_extraction(pipeline, table, source, whole), shared.clone()]);
+    let given = merge_maps([given, fields.for_extraction(pipeline, table, source), shared.clone()]);
     stages.push(Stage::render(templates, "fields", "fields.sql", given)?);
 
     let given = context! {

@@ -89,19 +89,33 @@ pub struct Found {
     pub pointers: Vec<String>,
     /// It is a field of a JSON row, which a partial image may leave out.
     in_row: bool,
-    /// It is a Parquet cell that has the column's type already.
+    /// It has the column's type already, as a Parquet cell or a member of the parsed row.
     pub typed: bool,
     /// Its name in the row, folded; empty if it is not a field of the row itself.
     pub folded: String,
+    /// Its column in a CSV or Parquet file, from 0.
+    #[serde(skip)]
+    pub column: Option<usize>,
     /// The values that it had, if the survey can tell.
     #[serde(skip)]
     pub seen: Option<Seen>,
 }
 
+impl Found {
+    /// Its places in the row, as indexes into [`Paths::row`].
+    pub fn row_indexes(&self) -> impl Iterator<Item = usize> {
+        self.places.iter().filter(|place| place.within == "row").map(|place| place.index - 1)
+    }
+
+    pub fn has_one_place(&self) -> bool {
+        self.places.len() == 1
+    }
+}
+
 /// The JSON pointers to extract: each image is parsed once, for all of its list.
 #[derive(Debug, Default, Serialize)]
 pub struct Paths {
-    row: Vec<String>,
+    pub row: Vec<String>,
     pub message: Vec<String>,
     key: Vec<String>,
 }
@@ -111,16 +125,6 @@ impl Paths {
     pub fn are_among<'a>(&self, keys: impl Iterator<Item = &'a str>) -> bool {
         let present: BTreeSet<String> = keys.map(|key| pointer([key])).collect();
         self.row.iter().all(|wanted| present.contains(wanted))
-    }
-
-    /// The names in `row`, if it has so many that they are better taken as a struct: each pointer searches the row's
-    /// keys from the first. A struct's names must be plain, and differ in more than case.
-    pub fn wide_row(&self) -> Option<Vec<&str>> {
-        const WIDE: usize = 48;
-        let names = self.row.iter().map(|pointer| &pointer[1..]);
-        let is_plain = |name: &&str| !name.is_empty() && !name.contains(['/', '~', ',', '[', '"']);
-        let distinct: BTreeSet<String> = names.clone().filter(is_plain).map(str::to_lowercase).collect();
-        (self.row.len() > WIDE && distinct.len() == self.row.len()).then(|| names.collect())
     }
 }
 
@@ -195,6 +199,11 @@ impl<'a> Finder<'a> {
         found
     }
 
+    /// The values that the fields of this name had, in any spelling and anywhere in a message.
+    pub fn seen(&self, name: &str) -> Seen {
+        self.names.get(&fold(name)).map(|(_, seen)| *seen).unwrap_or_default()
+    }
+
     /// Where a part of the key is in the image before an update.
     pub fn earlier(&mut self, found: &Found) -> Vec<usize> {
         found.pointers.iter().map(|pointer| number_in(&mut self.paths.key, pointer)).collect()
@@ -226,7 +235,7 @@ impl<'a> Finder<'a> {
             ..Place::default()
         };
         let pointers = vec![pointer([&cell.written])];
-        Found { places: vec![place], pointers, typed: cell.typed, ..Found::default() }
+        Found { places: vec![place], pointers, typed: cell.typed, column: Some(cell.number - 1), ..Found::default() }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Inputs sorted into groups that one call of a DuckDB reader can take.
 
-use std::io::Read;
 use std::path::Path;
 
 use serde::Serialize;
@@ -18,12 +17,18 @@ use crate::pipeline::{Container, Pipeline, Table};
 /// DuckDB sizes its buffers by the longest record that it must expect, and small ones are quicker to get.
 const MIN_RECORD_ROOM: u64 = 1 << 20;
 
+/// DuckDB takes each file's rows through a statement by themselves. With this many files, of less than this many
+/// bytes on average, it is quicker to gather their records in a table first.
+const SCATTERED: (u64, u64) = (32, 128 << 10);
+
 /// Files of one layout.
 pub struct Source {
     pub shape: Shape,
     pub compression: &'static str,
     /// Empty where the SQL is only shown or checked.
     pub files: Vec<File>,
+    /// They are many and small: see [`SCATTERED`].
+    pub is_scattered: bool,
     pub longest_record: u64,
     pub cells: Vec<Cell>,
     pub messages: Messages,
@@ -33,7 +38,7 @@ pub struct Source {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Shape {
     Json { framing: &'static str },
-    Csv { layout: CsvLayout, decimal_commas: bool },
+    Csv(CsvLayout),
     Parquet(Vec<ParquetColumn>),
 }
 
@@ -65,9 +70,7 @@ pub fn group(
     for (index, input) in inputs.iter().enumerate() {
         let shape = match &input.layout {
             Ok(Layout::Json(json)) => Ok(Shape::Json { framing: json.framing }),
-            Ok(Layout::Csv(csv)) => {
-                Ok(Shape::Csv { layout: csv.clone(), decimal_commas: has_decimal_commas(input, csv) })
-            }
+            Ok(Layout::Csv(csv)) => Ok(Shape::Csv(csv.clone())),
             Ok(Layout::Parquet) => schemas.remove(&index).unwrap_or(Ok(Vec::new())).map(Shape::Parquet),
             Err(fault) => Err(Box::new(fault.clone())),
         };
@@ -137,7 +140,9 @@ impl Source {
         }
         let has_messages = matches!(shape, Shape::Json { .. });
         let messages = Messages::new(survey, &pipeline.format, has_messages && files.is_empty());
+        let (count, bytes) = (members.len() as u64, members.iter().map(|(_, input)| input.bytes).sum::<u64>());
         Self {
+            is_scattered: count >= SCATTERED.0 && bytes < count * SCATTERED.1,
             cells: cells(pipeline, &shape),
             exact: messages.exactness(pipeline),
             longest_record: (longest + 1024).max(MIN_RECORD_ROOM),
@@ -151,7 +156,7 @@ impl Source {
     pub fn container(&self) -> Container {
         match self.shape {
             Shape::Json { .. } => Container::Json,
-            Shape::Csv { .. } => Container::Csv,
+            Shape::Csv(_) => Container::Csv,
             Shape::Parquet(_) => Container::Parquet,
         }
     }
@@ -175,17 +180,14 @@ impl Shape {
         match pipeline.format.container {
             None | Some(Container::Json) => Self::Json { framing: "newline_delimited" },
             Some(Container::Parquet) => Self::Parquet(names.into_iter().map(ParquetColumn::text).collect()),
-            Some(Container::Csv) => Self::Csv {
-                layout: CsvLayout { separator: ',', line_end: "\\n", skip: 1, names, parallel: true },
-                decimal_commas: false,
-            },
+            Some(Container::Csv) => Self::Csv(CsvLayout::plain(names)),
         }
     }
 
     pub fn names(&self) -> Vec<&str> {
         match self {
             Self::Json { .. } => Vec::new(),
-            Self::Csv { layout, .. } => layout.names.iter().map(String::as_str).collect(),
+            Self::Csv(layout) => layout.names.iter().map(String::as_str).collect(),
             Self::Parquet(columns) => columns.iter().map(|column| column.name.as_str()).collect(),
         }
     }
@@ -197,22 +199,6 @@ pub fn sources(table: &Table) -> impl Iterator<Item = &str> {
     let sequence = table.cdc.iter().flat_map(|cdc| &cdc.sequence_by).map(|part| part.source.as_str());
     let operation = table.cdc.iter().flat_map(|cdc| &cdc.operations).map(|operations| operations.source.as_str());
     columns.chain(sequence).chain(operation)
-}
-
-/// Whether the file opens with a field such as `12,5`, beside which `1.234` may well be over a thousand.
-fn has_decimal_commas(input: &Input, layout: &CsvLayout) -> bool {
-    const SAMPLE: u64 = 1 << 20;
-    let mut sample = Vec::new();
-    if layout.separator == ','
-        || std::fs::File::open(&input.readable).and_then(|file| file.take(SAMPLE).read_to_end(&mut sample)).is_err()
-    {
-        return false;
-    }
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    String::from_utf8_lossy(&sample).split([layout.separator, '\r', '\n']).any(|field| {
-        let parts = field.trim_matches(['"', ' ', '-']).split_once(',');
-        parts.is_some_and(|(whole, fraction)| whole.split('.').all(is_digits) && is_digits(fraction))
-    })
 }
 
 fn compression(path: &str) -> &'static str {

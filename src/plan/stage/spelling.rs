@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::places::Found;
 use super::source::{Shape, Source};
 use crate::landing::Seen;
 use crate::pipeline::{ColumnType, Container, Pipeline};
@@ -15,7 +16,7 @@ pub struct Spelling {
     title: String,
     precision: u8,
     scale: u8,
-    format: Option<String>,
+    pub format: Option<String>,
     container: Option<Container>,
     /// Every value is a JSON number.
     numbers_only: bool,
@@ -24,6 +25,8 @@ pub struct Spelling {
     /// A value that is not in the usual spelling can only be wrong. The careful SQL takes DuckDB milliseconds to
     /// plan, so it is then left out.
     pub usual_only: bool,
+    /// Every value is an ISO date, or an ISO timestamp in UTC, which a cast reads exactly or not at all.
+    pub plain_iso: bool,
     /// A Connect schema may have turned it into plain text already.
     described: bool,
     decimal_mark: Option<char>,
@@ -32,21 +35,20 @@ pub struct Spelling {
 }
 
 impl Spelling {
-    /// `seen` is what the field held, if the survey can tell.
     pub fn of(
         pipeline: &Pipeline,
         source: &Source,
         kind: Option<ColumnType>,
         format: Option<&str>,
-        seen: Option<Seen>,
+        found: &Found,
         described: bool,
     ) -> Self {
         // A schema, or an analyst's template, can put other text in a value's place.
-        let seen = seen.filter(|_| !described && pipeline.templates.is_none());
+        let seen = found.seen.filter(|_| !described && pipeline.templates.is_none());
         let decimal_mark = pipeline.csv.decimal_mark.filter(|_| source.container() == Container::Csv);
         // Beside semicolons, an integer is more likely to be grouped than to be written with a fraction.
-        let commas = matches!(&source.shape, Shape::Csv { layout, decimal_commas }
-            if *decimal_commas || layout.separator == ';' && kind == Some(ColumnType::Integer));
+        let commas = matches!(&source.shape, Shape::Csv(layout)
+            if found.column.is_some_and(|column| layout.commas.may_be_in(column)) || layout.separator == ';' && kind == Some(ColumnType::Integer));
         let title = kind.map_or("sequence".to_owned(), |kind| kind.to_string());
         let (name, precision, scale) = match kind {
             Some(ColumnType::Decimal { precision, scale }) => ("decimal", precision, scale),
@@ -63,6 +65,7 @@ impl Spelling {
             numbers_only: seen.is_some_and(|it| it.number && !(it.string || it.boolean || it.array || it.object)),
             no_strings: kind == Some(ColumnType::Json) && seen.is_some_and(|seen| !seen.string),
             usual_only: source.files.is_empty() || seen.is_some_and(|seen| is_all_usual(kind, format, seen)),
+            plain_iso: false,
             described,
             decimal_mark,
             commas: commas && decimal_mark.is_none(),

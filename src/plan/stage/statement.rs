@@ -46,6 +46,10 @@ impl Stage {
 }
 
 impl Statement {
+    pub fn drop(table: &str) -> Self {
+        Self { sql: format!("DROP TABLE {table};"), stages: Vec::new() }
+    }
+
     /// Makes each stage a common table expression, under a comment that names its template.
     pub fn chain(target: Target, stages: Vec<Stage>) -> Self {
         let mut sql = match target {

@@ -15,7 +15,7 @@ pub struct Undeclared {
     /// Where a record is the row, the survey knows them: each under the first file that has it.
     by_file: Vec<(usize, Vec<String>)>,
     /// Elsewhere a key may be another table's, or no row's, so each row is asked.
-    per_row: bool,
+    pub per_row: bool,
     /// Folded names that need no report, and the prefixes of the producer's own fields.
     known: BTreeSet<String>,
     metadata: &'static [&'static str],

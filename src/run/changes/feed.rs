@@ -9,6 +9,7 @@ use super::queries::Queries;
 use crate::engine::Engine;
 use crate::error::Fault;
 use crate::pipeline::{ColumnType, Format};
+use crate::plan::stage::Run;
 
 const OWN_HEADINGS: [&str; 3] = ["_kind", "_table", "_ts"];
 
@@ -50,7 +51,7 @@ struct Sighting {
 #[derive(Deserialize)]
 struct BadRow {
     file: usize,
-    record: u64,
+    record: Option<u64>,
     problem: Problem,
 }
 
@@ -66,16 +67,12 @@ impl Feed {
     pub fn survey(engine: &Engine, queries: &Queries) -> Result<(Self, Vec<(usize, Fault)>)> {
         let (mut sightings, mut faults) = (Vec::new(), Vec::new());
         for run in queries.runs {
-            for query in queries.surveys(run)? {
-                for mut sighting in engine.rows::<Sighting>(&query)? {
-                    if let Some(BadRow { file, record, problem: Problem { column, cause, fix } }) =
-                        sighting.bad_row.take()
-                    {
-                        faults
-                            .push((run.first + file, Fault { record: Some(record), column, ..Fault::new(cause, fix) }));
-                    }
-                    sightings.push(sighting);
+            for mut sighting in sight(engine, queries, run)? {
+                if let Some(BadRow { file, record, problem: Problem { column, cause, fix } }) = sighting.bad_row.take()
+                {
+                    faults.push((run.first + file, Fault { record, column, ..Fault::new(cause, fix) }));
                 }
+                sightings.push(sighting);
             }
         }
 
@@ -118,6 +115,30 @@ impl Feed {
 
     pub fn headings(&self) -> Vec<&str> {
         OWN_HEADINGS.into_iter().chain(self.fields.iter().map(|field| field.label.as_str())).collect()
+    }
+}
+
+/// Numbering the records leaves DuckDB one core, and is only needed to place a bad row, or to order fields that
+/// not every row has in the same order.
+fn sight(engine: &Engine, queries: &Queries, run: &Run) -> Result<Vec<Sighting>> {
+    let sightings = |numbered| -> Result<Vec<Sighting>> {
+        let found = queries.surveys(run, numbered)?.into_iter().map(|query| engine.rows(&query));
+        Ok(found.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
+    };
+    if !queries.pipeline.tables.is_empty() || run.has_uniform_rows(&queries.pipeline.format) {
+        let found = sightings(false)?;
+        let orders: HashSet<_> = found.iter().map(Sighting::distinct_names).filter(|names| !names.is_empty()).collect();
+        if orders.len() < 2 && found.iter().all(|sighting| sighting.bad_row.is_none()) {
+            return Ok(found);
+        }
+    }
+    sightings(true)
+}
+
+impl Sighting {
+    fn distinct_names(&self) -> Vec<&String> {
+        let mut seen = HashSet::new();
+        self.names.iter().filter(|name| seen.insert(*name)).collect()
     }
 }
 

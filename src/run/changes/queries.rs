@@ -21,9 +21,9 @@ pub struct Queries<'a> {
 
 impl Queries<'_> {
     /// One for each of the pipeline's tables, or just one.
-    pub fn surveys(&self, run: &Run) -> Result<Vec<String>> {
-        let options = Options { numbered: true, ..Options::default() };
-        let given = context! { split => false, numbered => true, ..self.shared() };
+    pub fn surveys(&self, run: &Run, numbered: bool) -> Result<Vec<String>> {
+        let options = Options { numbered, ..Options::default() };
+        let given = context! { split => false, numbered, ..self.shared() };
         let chains = run.stages(self.pipeline, self.templates, options, given)?;
         chains.into_iter().map(|stages| self.ending(stages, "survey", "changes/survey.sql", run.context())).collect()
     }

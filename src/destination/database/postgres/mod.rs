@@ -4,7 +4,7 @@
 mod binary;
 
 use std::io::{BufWriter, Write};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use minijinja::context;
@@ -19,12 +19,12 @@ use crate::postgres::Client;
 
 pub struct Postgres {
     url: String,
-    engine: Rc<Engine>,
+    engine: Arc<Engine>,
     client: Option<Client>,
 }
 
 impl Postgres {
-    pub fn new(url: String, engine: Rc<Engine>) -> Self {
+    pub fn new(url: String, engine: Arc<Engine>) -> Self {
         Self { url, engine, client: None }
     }
 

@@ -124,7 +124,7 @@ fn looking_creates_nothing_and_a_reader_sees_what_was_written() {
 fn explain_shows_each_databases_statements() {
     for dialect in [Dialect::Sqlite, Dialect::Duckdb, Dialect::Postgres] {
         let mut site = Site::new(dialect);
-        let write = |table| Write { table, clear: Clear::Nothing, rows: "plan".into() };
+        let write = |table| Write { table, clear: Clear::Nothing, rows: "plan".into(), upserts: 1, deletes: 1 };
         let commit = site.commit(vec![write(people("shop.people", 1)), write(people("log", 0))]);
         let sql = super::super::explain(&site.connector, &templates(), &Commit { revision: "r".into(), ..commit });
         let sql = sql.unwrap().replace(&*site.folder.path().to_string_lossy(), ".");

@@ -5,7 +5,7 @@ mod servers;
 mod tables;
 mod values;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -21,7 +21,7 @@ use crate::postgres::scratch::Scratch;
 struct Site {
     db: Database,
     connector: Connector,
-    engine: Rc<Engine>,
+    engine: Arc<Engine>,
     server: Option<Scratch>,
     folder: TempDir,
 }
@@ -33,8 +33,8 @@ fn each_site(test: impl Fn(&mut Site)) {
     }
 }
 
-fn templates() -> Rc<Templates> {
-    Rc::new(Templates::load(&Pipeline::for_reading(Format::named("ndjson").unwrap())).unwrap())
+fn templates() -> Arc<Templates> {
+    Arc::new(Templates::load(&Pipeline::for_reading(Format::named("ndjson").unwrap())).unwrap())
 }
 
 fn name(name: &str) -> TableName {
@@ -74,7 +74,7 @@ impl Site {
             None if dialect == Dialect::Duckdb => Connector::Duckdb { path: Setting(file("memory.duckdb")) },
             None => Connector::Sqlite { url: Setting(format!("sqlite:///{}", file("it's.db"))) },
         };
-        let engine = Rc::new(Engine::open(&Resources::default()).unwrap());
+        let engine = Arc::new(Engine::open(&Resources::default()).unwrap());
         let db = Database::new(&connector, Access::Write, engine.clone(), templates()).unwrap();
         Self { db, connector, engine, server, folder }
     }
@@ -112,7 +112,10 @@ impl Site {
         let fields: Vec<_> = table.columns.iter().map(|column| column.field.as_str()).collect();
         let rows = format!("FROM ({rows}) AS given({}, _op)", fields.join(", "));
         self.engine.execute(&format!("CREATE OR REPLACE TEMP TABLE \"{relation}\" AS {rows}")).unwrap();
-        Write { table: table.clone(), clear, rows: relation }
+        let count =
+            format!("SELECT count(*) FILTER (_op <> 'delete'), count(*) FILTER (_op = 'delete') FROM \"{relation}\"");
+        let (upserts, deletes) = self.engine.db().unwrap().query_row(&count, [], |row| row.try_into()).unwrap();
+        Write { table: table.clone(), clear, rows: relation, upserts, deletes }
     }
 
     fn commit(&mut self, writes: Vec<Write>) -> Commit {

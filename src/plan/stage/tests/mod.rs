@@ -50,7 +50,7 @@ impl Site {
         let inputs: Vec<Input> = names.iter().map(open).collect();
         let templates = Templates::load(&pipeline).unwrap();
         let staging = render(&pipeline, &templates, &self.engine, &Vec::from_iter(&inputs), options).unwrap();
-        for statement in &staging.statements {
+        for statement in staging.steps.iter().flatten() {
             self.engine.execute(&statement.sql).unwrap_or_else(|error| panic!("{}\n{error}", statement.sql));
         }
         staging

@@ -16,7 +16,7 @@ fn the_sql_for_each_format() {
         files.sort();
         let pipeline = fs::read_to_string(example.join("pipeline.yaml")).unwrap();
         let staging = Site::new().stage(&pipeline, &Vec::from_iter(files.iter().map(String::as_str)));
-        let decode = staging.statements[0].stages.iter().find(|stage| stage.name == "decode").unwrap();
+        let decode = staging.steps[0][0].stages.iter().find(|stage| stage.name == "decode").unwrap();
         let sql = Vec::from_iter(decode.sql.lines().filter(|line| !line.trim().is_empty())).join("\n");
         insta::with_settings!(
             { snapshot_path => top.join("snapshots"), prepend_module_to_snapshot => false, omit_expression => true },

@@ -143,6 +143,18 @@ fn a_mark_that_may_be_either_needs_the_setting() {
 }
 
 #[test]
+fn a_point_is_in_doubt_wherever_in_the_file_its_column_has_another_use_for_it() {
+    let site = Site::new();
+    let yaml = appending("csv", "{source: a, type: float}, {source: b, type: float}");
+    for other in ["1.234.567", "\"12,5\""] {
+        let text = format!("a,b\n1.234,1\n1,1.234\n{}{other},1\n", "1,1\n".repeat(300_000));
+        site.write("far.csv", &text).stage(&yaml, &["far.csv"]);
+        site.engine.execute("DELETE FROM staged WHERE _record > 2").unwrap();
+        site.expect("a, b", &["! csv.decimal_mark", "1.0 1.234"]);
+    }
+}
+
+#[test]
 fn parquet_values_keep_their_types() {
     let site = Site::new();
     let row = "7::SMALLINT AS file_index, 12345678901234567890.10::DECIMAL(30,2) AS amount, '\\x00\\xFF'::BLOB AS raw,
@@ -211,7 +223,7 @@ fn the_sql_for_each_container() {
     for (format, more) in [("ndjson", "  - {source: at, type: timestamp}"), ("csv", declared), ("parquet", declared)] {
         let staging = site.stage(&pipeline(format, more), &[&format!("a.{format}")]);
         let folder = site.folder.path().canonicalize().unwrap();
-        let sql = staging.statements[0].sql.replace(&*folder.to_string_lossy(), "landing");
+        let sql = staging.steps[0][0].sql.replace(&*folder.to_string_lossy(), "landing");
         let snapshots = Path::new(env!("CARGO_MANIFEST_DIR")).join("snapshots");
         insta::with_settings!(
             { snapshot_path => snapshots, prepend_module_to_snapshot => false, omit_expression => true },
