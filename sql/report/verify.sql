@@ -4,6 +4,7 @@
              each with its key and the columns that differ. Without a key, a row can only be missing or extra. #}
 {% from "keys.sql" import listed, as_text %}
 {% from "values/number.sql" import digits %}
+{% from "values/parts.sql" import json_string %}
 {% set key = table.key | map(attribute="field") | list %}
 {% set compared = table.columns | rejectattr("dest", "in", ["_filedge_position", "_filedge_carried"]) | list %}
 {# PostgreSQL gives JSON back in its own spelling. Numbers are compared as their digits, which a double would lose. #}
@@ -11,7 +12,7 @@
     {% set value = side ~ "." ~ column.field | ident %}
     {% if column.type == "json" and connector == "postgres" -%}
         try(json_normalize(array_to_string(list_transform(
-            regexp_extract_all({{ value }}, '"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*|[^"\d-]+'),
+            regexp_extract_all({{ value }}, '{{ json_string }}|-?\d[\d.eE+-]*|[^"\d-]+'),
             lambda token: if(regexp_matches(token, '^-?\d'), '{"#":"' || {{ digits("token") | indent(12) }} || '"}', token)
         ), '')))
     {%- elif column.dest == "_deleted" and soft -%}

@@ -1,5 +1,6 @@
 {# values/limits.sql: values that are sound, but that the destination would refuse or change.
    when_unstorable(field, value, connector) gives an arm for first_problem() of values/column.sql; for most columns, none. #}
+{% from "values/parts.sql" import json_string %}
 {% set names = {"sqlite": "SQLite", "postgres": "PostgreSQL", "bigquery": "BigQuery", "databricks": "Databricks"} %}
 
 {% macro when_unstorable(field, value, connector) %}
@@ -18,7 +19,7 @@ WHEN {{ caller() | trim }}
         {% endcall %}
         {% call when("has a number with an exponent of five digits") %}
             regexp_matches({{ value }}, '\d[eE][+-]?[1-9]\d{4}')
-                AND regexp_matches(regexp_replace({{ value }}, '"(?:[^"\\]|\\.)*"', '', 'g'), '[eE][+-]?[1-9]\d{4}')
+                AND regexp_matches(regexp_replace({{ value }}, {{ json_string | literal }}, '', 'g'), '[eE][+-]?[1-9]\d{4}')
         {% endcall %}
     {% elif connector == "postgres" and field.type == "big_decimal" %}
         {% call when("is a very long number") %}

@@ -1,8 +1,7 @@
 {# values/other.sql: boolean, uuid, json and bytes (see values/parts.sql).
    Of the field: format, which for bytes is base64, hex, latin1, escaped (as DuckDB prints a BLOB) or none;
    no_strings (every value was nested JSON). #}
-{% from "values/parts.sql" import let, why, fits, matches %}
-{% set json_string = '"(?:[^"\\\\]|\\\\.)*"' %}
+{% from "values/parts.sql" import let, why, fits, matches, json_string %}
 
 {% macro from_hex(text) -%}
     CASE WHEN length({{ text }}) % 2 = 0 THEN try(unhex({{ text }})) END

@@ -3,6 +3,9 @@
      careful(field, text):  {value, why} for any text that is not blank. It, or its value, is NULL where the text does not fit,
                             and why() may then say more than that it is not of the type. #}
 
+{# The pattern of a string in JSON text. #}
+{% set json_string = '"(?:[^"\\\\]|\\\\.)*"' %}
+
 {# Names a value, so that it is worked out once. Write name['member']: in name.member, a column of that name would win. #}
 {% macro let(name, value) -%}
 invoke(lambda {{ name }}:

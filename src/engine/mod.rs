@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
+use duckdb::arrow::array::StructArray;
 use duckdb::{Config, Connection, InterruptHandle};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
@@ -128,6 +129,14 @@ impl Engine {
         let mut statement = self.db()?.prepare(&as_json).map_err(without_source)?;
         let rows = statement.query_and_then([], |row| Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?));
         rows.map_err(without_source)?.collect()
+    }
+
+    /// Streams a query's rows. Each batch is produced when it is asked for, so memory stays bounded.
+    pub fn batches(&self, query: &str) -> Result<impl Iterator<Item = Result<StructArray>> + use<'_>> {
+        let mut statement = self.db()?.prepare(query)?;
+        // The crate's own iterator panics where `step` gives an error.
+        drop(statement.stream_arrow([])?);
+        Ok(std::iter::from_fn(move || statement.step().map_err(Into::into).transpose()))
     }
 
     /// Runs a query that gives exactly one row.

@@ -20,7 +20,7 @@ const SHOWN_FAULTS: usize = 5;
 pub(super) fn plan(planner: &Planner, batch: &Batch, fetch: &mut Fetch) -> Result<Outcome> {
     attempt(planner, batch, fetch).or_else(|error| {
         let inputs: Vec<_> = batch.files.iter().map(|file| file.input).collect();
-        let (file, fault) = stage::first_damaged(&inputs).ok_or(error)?;
+        let (file, fault) = stage::first_damaged(&planner.templates, &inputs).ok_or(error)?;
         Ok(Outcome::Bad(vec![BadFile { file, faults: vec![fault], total: 1, unreadable: true, ..BadFile::default() }]))
     })
 }

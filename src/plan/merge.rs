@@ -60,6 +60,7 @@ impl<'a> TableBatch<'a> {
         }
         self.memory.open_moves.extend(std::mem::take(&mut tangle.open_moves));
         self.moved = tangle.moved;
+        self.moved_late = tangle.tangled && tangle.moved && self.targets.history.is_none();
 
         let truncates = &self.before.truncates;
         let truncated = self.summary.count("truncate") > 0 || !truncates.is_empty();

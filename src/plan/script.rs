@@ -14,11 +14,11 @@ use super::{Fetch, Planner, contract, targets};
 use crate::destination::{Selection, Table};
 use crate::pipeline::Ordering;
 
-/// The relations that the statements of one table make. Templates get each name as a variable.
+/// The relations of one table that templates read by name. They get each name as a variable.
 #[rustfmt::skip]
 const RELATIONS: &[&str] = &[
     "staged", "changes", "wanted", "stored_rows", "stored_notes", "stored_versions", "stored", "moves", "known",
-    "given", "offered", "returned", "events", "newest", "live", "plan", "notes", "versions",
+    "given", "returned", "events", "live", "plan",
 ];
 
 #[derive(Debug, Default)]
@@ -80,7 +80,7 @@ impl<'a> Script<'a> {
         Self { planner, suffix, context: merge_maps([relations, settings]) }
     }
 
-    /// This table's relation of a name in [`RELATIONS`].
+    /// This table's relation of that name.
     pub fn relation(&self, name: &str) -> String {
         format!("{name}{}", self.suffix)
     }

@@ -28,6 +28,8 @@ pub(super) struct TableBatch<'a> {
     pub in_order: bool,
     /// Some key change carries values.
     pub moved: bool,
+    /// Some of those came out of order, and only the stored rows could be asked for their values.
+    pub moved_late: bool,
     pub stale: (u64, Vec<Vec<Option<String>>>),
 }
 
@@ -65,6 +67,7 @@ impl<'a> TableBatch<'a> {
             merging: false,
             in_order: false,
             moved: false,
+            moved_late: false,
             stale: (0, Vec::new()),
         };
         table.summarize()?;

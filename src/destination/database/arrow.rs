@@ -1,4 +1,4 @@
-//! Streams a query's rows out of the engine, as Arrow batches.
+//! The cells of the Arrow batches that the engine streams.
 
 use anyhow::{Result, bail};
 use duckdb::arrow::array::{Array, AsArray, StructArray};
@@ -8,17 +8,7 @@ use duckdb::arrow::datatypes::{
     DataType, Date32Type, Float64Type, Int32Type, Int64Type, Time64MicrosecondType, TimeUnit, TimestampMicrosecondType,
 };
 
-use crate::engine::Engine;
-
 pub type Batch = StructArray;
-
-/// Each batch is produced when it is asked for, so memory stays bounded.
-pub fn batches<'a>(engine: &'a Engine, query: &str) -> Result<impl Iterator<Item = Result<Batch>> + use<'a>> {
-    let mut statement = engine.db()?.prepare(query)?;
-    // The crate's own iterator panics where `step` gives an error.
-    drop(statement.stream_arrow([])?);
-    Ok(std::iter::from_fn(move || statement.step().map_err(Into::into).transpose()))
-}
 
 /// One column of a batch.
 pub struct Cells<'a> {

@@ -169,7 +169,8 @@ impl Database {
         let layout = self.layout(&table.name)?;
         let reading = Reading::new(self.dialect, table, layout.as_deref(), selection, into);
         if layout.is_none() {
-            return self.engine.execute(&self.render("no_rows", Serde(&reading).into())?);
+            let empty = self.templates.render("stored/empty.sql", context! { into, table => Serde(table) })?;
+            return self.engine.execute(&empty);
         }
         self.driver.read(Sql { dialect: self.dialect, templates: &self.templates }, &reading).map_err(|error| {
             match format!("{error:#}").split_once("filedge cannot read ") {

@@ -10,7 +10,7 @@ use duckdb::types::{ToSqlOutput, Value as EngineValue, ValueRef as EngineRef};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Statement};
 
-use super::arrow::{Batch, Cells, Values, batches};
+use super::arrow::{Batch, Cells, Values};
 use super::sql::{Load, Reading, Sql};
 use super::{Driver, File};
 use crate::destination::{Access, Counts};
@@ -90,7 +90,7 @@ impl Driver for Sqlite {
                 let (sender, receiver) = mpsc::sync_channel(4);
                 let db = &mut *db;
                 let writer = scope.spawn(move || write_rows(db, &insert, changes, receiver));
-                for batch in batches(engine, &sql.with("rows", load)?)? {
+                for batch in engine.batches(&sql.with("rows", load)?)? {
                     if sender.send(batch?).is_err() {
                         break;
                     }
@@ -114,7 +114,7 @@ impl Driver for Sqlite {
             if reading.input.is_none() {
                 append_rows(&mut select, &mut text)?;
             } else {
-                for batch in batches(engine, &sql.with("rows", reading)?)? {
+                for batch in engine.batches(&sql.with("rows", reading)?)? {
                     let batch = batch?;
                     let keys = Cells::of(&batch)?;
                     for row in 0..batch.len() {

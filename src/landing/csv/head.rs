@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::row::Row;
 use crate::error::Fault;
 use crate::landing::window::{count_line_ends, excerpt, line_length};
-use crate::landing::{Stop, foreign, limits, order};
+use crate::landing::{Stop, fold, foreign, limits, order};
 use crate::pipeline::{Container, Pipeline};
 
 const SEPARATORS: [&str; 4] = [",", ";", "\t", "|"];
@@ -22,11 +22,6 @@ pub struct Head {
     pub is_spaced: bool,
     /// The bytes before the first row of data.
     pub length: usize,
-}
-
-/// The form in which names that differ only in case or outer spaces are equal.
-pub fn fold(name: &str) -> String {
-    name.trim().to_lowercase()
 }
 
 impl Head {

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::places::{Locator, fold};
+use super::places::Locator;
 use super::source::{Shape, sources};
 use crate::error::{Fault, nearest};
+use crate::landing::fold;
 use crate::pipeline::{Operations, Pipeline, Table};
 
 /// A field of a CSV or Parquet row.

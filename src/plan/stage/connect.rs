@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::places::fold;
-use crate::landing::Survey;
+use crate::landing::{Survey, fold};
 use crate::pipeline::ColumnType;
 
 /// How `values/connect.sql` must read a value.

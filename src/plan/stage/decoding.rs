@@ -55,7 +55,7 @@ pub fn decode(
     options: Options,
 ) -> Result<Decoding> {
     let pipeline = &Pipeline { tables: Vec::new(), ..pipeline.clone() };
-    let (sources, refused) = source::group(pipeline, engine, inputs, options);
+    let (sources, refused) = source::group(pipeline, templates, engine, inputs, options);
     let decoded = |source: &Source| {
         Ok(Decoded {
             files: source.files.iter().map(|file| file.index).collect(),

@@ -8,10 +8,11 @@ use serde::Serialize;
 
 use super::cells::header_fault;
 use super::connect::Encoding;
-use super::places::{Finder, Found, Paths, fold};
+use super::places::{Finder, Found, Paths};
 use super::row::{self, Member};
 use super::source::Source;
 use super::spelling::Spelling;
+use crate::landing::fold;
 use crate::pipeline::{Column, ColumnType, Container, Operations, Pipeline, Table};
 
 /// Debezium's "this value did not change and is not in the log", as text, bytes, arrays of each type, and an hstore.

@@ -6,12 +6,12 @@ use anyhow::Result;
 use minijinja::value::{Serde, merge_maps};
 use minijinja::{Value, context};
 
-use super::places::{fold, pointer};
+use super::places::pointer;
 use super::source::{self, Source};
 use super::{Fields, Options, Stage, Taking, add_table_stages, decoding};
 use crate::engine::{Engine, Templates};
 use crate::error::Fault;
-use crate::landing::Input;
+use crate::landing::{Input, fold};
 use crate::pipeline::{ColumnType, Format, Pipeline};
 
 pub(super) const STAGE: &str = "images";
@@ -24,9 +24,14 @@ pub struct Run {
 }
 
 /// The runs, of which there is at least one, and the files, by index, that none has because of a fault in the whole file.
-pub fn runs(pipeline: &Pipeline, engine: &Engine, inputs: &[&Input]) -> (Vec<Run>, Vec<(usize, Fault)>) {
+pub fn runs(
+    pipeline: &Pipeline,
+    templates: &Templates,
+    engine: &Engine,
+    inputs: &[&Input],
+) -> (Vec<Run>, Vec<(usize, Fault)>) {
     let run = |first, source: Source| Run { first, source };
-    let (sources, refused) = source::group(pipeline, engine, inputs, Options::default());
+    let (sources, refused) = source::group(pipeline, templates, engine, inputs, Options::default());
     if sources.len() == 1 {
         return (sources.into_iter().map(|source| run(0, source)).collect(), refused);
     }
@@ -34,7 +39,7 @@ pub fn runs(pipeline: &Pipeline, engine: &Engine, inputs: &[&Input]) -> (Vec<Run
     let layout_of_file = Vec::from_iter(members.collect::<BTreeMap<_, _>>());
     let runs = layout_of_file.chunk_by(|a, b| a.1 == b.1).flat_map(|files| {
         let (first, last) = (files[0].0, files[files.len() - 1].0);
-        let (sources, _) = source::group(pipeline, engine, &inputs[first..=last], Options::default());
+        let (sources, _) = source::group(pipeline, templates, engine, &inputs[first..=last], Options::default());
         sources.into_iter().map(move |source| run(first, source))
     });
     (runs.collect(), refused)

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::Exact;
 use super::connect::Schemas;
-use super::places::{Locator, fold};
+use super::places::Locator;
 use super::source::sources;
-use crate::landing::{Seen, Survey};
+use crate::landing::{Seen, Survey, fold};
 use crate::pipeline::{ColumnType, Format, Pipeline};
 
 const KCAT: &[&str] = &[

@@ -96,7 +96,7 @@ pub fn render(
     inputs: &[&Input],
     options: Options,
 ) -> Result<Staging> {
-    let (sources, refused) = source::group(pipeline, engine, inputs, options);
+    let (sources, refused) = source::group(pipeline, templates, engine, inputs, options);
     let undeclared = |table| sources.iter().map(|source| Undeclared::of(pipeline, table, source, options)).collect();
     let undeclared: Vec<Vec<Undeclared>> = pipeline.tables.iter().map(undeclared).collect();
     let finds_undeclared: Vec<bool> = undeclared.iter().map(|each| each.iter().any(Undeclared::is_possible)).collect();

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use minijinja::context;
 use serde::Deserialize;
 
 use super::source::unglobbed;
-use crate::engine::{Engine, Resources, literal};
+use crate::engine::{Engine, Resources, Templates};
 use crate::error::Fault;
 use crate::landing::{Input, Layout};
 use crate::pipeline::ColumnType;
@@ -56,13 +57,12 @@ struct Node {
 type Schema = Result<Vec<ParquetColumn>, Box<Fault>>;
 
 /// The schema of each Parquet input, by index. It takes one query, unless a file cannot be read.
-pub fn schemas(engine: &Engine, inputs: &[&Input]) -> BTreeMap<usize, Schema> {
+pub fn schemas(templates: &Templates, engine: &Engine, inputs: &[&Input]) -> BTreeMap<usize, Schema> {
     let is_parquet = |&index: &usize| matches!(inputs[index].layout, Ok(Layout::Parquet));
     let indexes: Vec<usize> = (0..inputs.len()).filter(is_parquet).collect();
     let describe = |indexes: &[usize]| {
-        let path = |&index: &usize| literal(&unglobbed(&inputs[index].readable.to_string_lossy()));
-        let paths = indexes.iter().map(path).collect::<Vec<_>>().join(", ");
-        let query = format!("SELECT name, num_children, precision, duckdb_type FROM parquet_schema([{paths}])");
+        let paths = Vec::from_iter(indexes.iter().map(|&index| path_of(inputs[index])));
+        let query = templates.render("read/parquet_schema.sql", context! { paths })?;
         let mut nodes = engine.rows::<Node>(&query)?.into_iter();
         anyhow::Ok(indexes.iter().map(|&index| (index, columns(&mut nodes))).collect::<Vec<_>>())
     };
@@ -75,16 +75,19 @@ pub fn schemas(engine: &Engine, inputs: &[&Input]) -> BTreeMap<usize, Schema> {
 }
 
 /// The first Parquet input whose values cannot be read. A sound footer hides damaged pages until a statement fails.
-pub fn first_damaged(inputs: &[&Input]) -> Option<(usize, Fault)> {
+pub fn first_damaged(templates: &Templates, inputs: &[&Input]) -> Option<(usize, Fault)> {
     let mut files = inputs.iter().enumerate().filter(|(_, input)| input.records.is_none()).peekable();
     files.peek()?;
     // The failure may have left the run's own engine unusable.
     let engine = Engine::open(&Resources::default()).ok()?;
     files.find_map(|(index, input)| {
-        let path = literal(&unglobbed(&input.readable.to_string_lossy()));
-        let error = engine.execute(&format!("SELECT max(hash(COLUMNS(*))) FROM read_parquet({path})")).err()?;
-        Some((index, unreadable(&error)))
+        let query = templates.render("read/parquet_pages.sql", context! { path => path_of(input) }).ok()?;
+        Some((index, unreadable(&engine.execute(&query).err()?)))
     })
+}
+
+fn path_of(input: &Input) -> String {
+    unglobbed(&input.readable.to_string_lossy())
 }
 
 fn unreadable(error: &anyhow::Error) -> Fault {

@@ -5,13 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::source::{Source, sources};
-use crate::landing::Seen;
+use crate::landing::{Seen, fold};
 use crate::pipeline::{Container, Format, Table};
-
-/// The form in which names that differ only in case or outer spaces are equal.
-pub fn fold(name: &str) -> String {
-    name.trim().to_lowercase()
-}
 
 /// A `source`: a field's name, or a path from the root of the message.
 pub struct Locator {

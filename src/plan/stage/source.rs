@@ -9,7 +9,7 @@ use super::messages::Messages;
 use super::parquet::{self, ParquetColumn};
 use super::places::{Header, Locator};
 use super::{Exact, Options};
-use crate::engine::Engine;
+use crate::engine::{Engine, Templates};
 use crate::error::Fault;
 use crate::landing::{CsvLayout, Input, Layout, Survey};
 use crate::pipeline::{Container, Pipeline, Table};
@@ -60,11 +60,12 @@ pub struct File {
 /// The groups, of which there is at least one, and the files that no group can have.
 pub fn group(
     pipeline: &Pipeline,
+    templates: &Templates,
     engine: &Engine,
     inputs: &[&Input],
     options: Options,
 ) -> (Vec<Source>, Vec<(usize, Fault)>) {
-    let mut schemas = parquet::schemas(engine, inputs);
+    let mut schemas = parquet::schemas(templates, engine, inputs);
     let mut groups: Vec<(Shape, &'static str, Vec<usize>)> = Vec::new();
     let mut refused = Vec::new();
     for (index, input) in inputs.iter().enumerate() {

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::Options;
-use super::places::{Locator, fold};
+use super::places::Locator;
 use super::source::{Source, sources};
+use crate::landing::fold;
 use crate::pipeline::{Container, Pipeline, Table};
 
 /// What `fields.sql` needs to fill `_undeclared`.

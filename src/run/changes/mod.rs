@@ -77,7 +77,7 @@ pub fn write(request: &Request, out: &mut dyn Write) -> Result<()> {
     }
     let inputs = files.par_iter().map(|path| Input::open(path, pipeline)).collect::<Result<Vec<_>>>()?;
     let inputs: Vec<&Input> = inputs.iter().collect();
-    let (runs, mut faults) = stage::runs(pipeline, &engine, &inputs);
+    let (runs, mut faults) = stage::runs(pipeline, &templates, &engine, &inputs);
     let queries = Queries { pipeline, templates: &templates, runs: &runs, target };
 
     let (mut feed, bad_rows) = Feed::survey(&engine, &queries)?;
@@ -124,10 +124,8 @@ fn refuse_first(inputs: &[&Input], faults: Vec<(usize, Fault)>) -> Result<()> {
 
 /// Streams the result of a query whose columns are all text.
 fn for_each_row(engine: &Engine, query: &str, mut each: impl FnMut(&[Option<&str>]) -> io::Result<()>) -> Result<()> {
-    let mut statement = engine.db()?.prepare(query)?;
-    // The iterator would panic where `step` returns an error.
-    drop(statement.stream_arrow([])?);
-    while let Some(batch) = statement.step()? {
+    for batch in engine.batches(query)? {
+        let batch = batch?;
         let columns = batch.columns().iter().map(|column| column.as_string_opt::<i32>());
         let columns: Vec<_> = columns.collect::<Option<_>>().context("a template in encode/ must return only text")?;
         let mut row = Vec::with_capacity(columns.len());

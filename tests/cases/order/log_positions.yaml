@@ -183,3 +183,14 @@ cases:
             - {id: 1, a: stored, _deleted: true}
             - {id: 2, a: same batch, _deleted: true}
             - {id: 3, a: live, _deleted: false}
+
+  a_late_key_change_warns_if_the_files_that_could_tell_its_values_are_gone:
+    steps:
+      - land: {2.json: '{"op_type":"I","pos":"9","after":{"id":1,"a":"reused"}}'}
+      - remove: 2.json
+        land:
+          1.json: |
+            {"op_type":"I","pos":"1","after":{"id":1,"a":"first"}}
+            {"op_type":"U","pos":"2","before":{"id":1},"after":{"id":2}}
+        stderr: came out of order, and loaded files are gone
+        tables: {t: [{id: 1, a: reused}, {id: 2, a: first}]}

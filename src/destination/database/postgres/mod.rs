@@ -11,7 +11,6 @@ use minijinja::context;
 use minijinja::value::{Serde, merge_maps};
 
 use super::Driver;
-use super::arrow::batches;
 use super::sql::{Field, Load, Reading, Sql};
 use crate::destination::{Access, Counts};
 use crate::engine::Engine;
@@ -37,7 +36,7 @@ impl Postgres {
     fn copy_in(&mut self, sql: Sql, given: minijinja::Value, fields: &[Field]) -> Result<u64> {
         let (client, engine) = self.connect()?;
         let kinds: Vec<_> = fields.iter().map(|field| field.column.kind).collect();
-        let rows = batches(engine, &sql.render("rows", given.clone())?)?.map(|batch| binary::encode(&batch?, &kinds));
+        let rows = engine.batches(&sql.render("rows", given.clone())?)?.map(|batch| binary::encode(&batch?, &kinds));
         let chunks = [Ok(binary::HEADER)].into_iter().chain(rows).chain([Ok(binary::TRAILER)]);
         client.copy_in(&sql.render("copy", given)?, chunks)
     }

@@ -3,6 +3,7 @@
 mod messages;
 mod producers;
 mod records;
+mod routes;
 mod values;
 
 use std::path::Path;
