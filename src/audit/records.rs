@@ -146,7 +146,6 @@ pub struct Entry {
     pub source_range: Option<String>,
     pub relative_path: Option<String>,
     pub sort_name: Option<String>,
-    pub repeats_hash: Option<String>,
     pub size_bytes: Option<u64>,
     pub restart_row: Option<u64>,
     pub sql_hash: Option<String>,

@@ -19,15 +19,12 @@ use futures_util::{SinkExt, TryStreamExt};
 use tokio::runtime::Runtime;
 use tokio_postgres::SimpleQueryMessage;
 use tokio_postgres::config::SslMode;
-use tokio_postgres::error::DbError;
-pub use tokio_postgres::error::SqlState;
+use tokio_postgres::error::{DbError, SqlState};
 pub use tokio_postgres::types::{ToSql, Type};
 pub use tokio_postgres::{Row, SimpleQueryRow};
 
 use crate::error::{Diagnostic, Outage};
 use settings::Settings;
-
-pub type Params<'a> = [&'a (dyn ToSql + Sync)];
 
 /// Which database `url` names, as `postgresql://host:5432/name`. It holds no secret.
 pub fn describe(url: &str) -> Result<String> {
@@ -35,7 +32,7 @@ pub fn describe(url: &str) -> Result<String> {
 }
 
 /// The code with which the server refused a statement, if that is what `error` is.
-pub fn sql_state(error: &anyhow::Error) -> Option<&SqlState> {
+fn sql_state(error: &anyhow::Error) -> Option<&SqlState> {
     error.downcast_ref::<ServerError>().map(|error| error.0.code())
 }
 
@@ -83,26 +80,7 @@ impl Client {
         Ok(Self { client, runtime, name })
     }
 
-    /// As [`describe`] gives it.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Whether the connection is known to be lost.
-    pub fn is_closed(&self) -> bool {
-        self.client.is_closed()
-    }
-
-    /// Runs one statement, and gives the number of rows that it changed.
-    pub fn execute(&self, sql: &str, params: &Params) -> Result<u64> {
-        self.wait(self.client.execute(sql, params))
-    }
-
-    pub fn query(&self, sql: &str, params: &Params) -> Result<Vec<Row>> {
-        self.wait(self.client.query(sql, params))
-    }
-
-    /// As [`query`](Self::query), in one round trip where that takes two.
+    /// Runs one statement. Its parameters come with their types, which saves a round trip.
     pub fn query_typed(&self, sql: &str, params: &[(&(dyn ToSql + Sync), Type)]) -> Result<Vec<Row>> {
         self.wait(self.client.query_typed(sql, params))
     }
@@ -139,15 +117,6 @@ impl Client {
             }
             Ok(())
         })
-    }
-
-    /// Commits what `work` does, or rolls it back if that fails.
-    pub fn transaction<T>(&self, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
-        // Whatever the server's default, a statement must see what was committed while it waited for a lock.
-        self.batch("BEGIN ISOLATION LEVEL READ COMMITTED")?;
-        let done = work(self).inspect_err(|_| drop(self.batch("ROLLBACK")))?;
-        self.batch("COMMIT")?;
-        Ok(done)
     }
 
     fn wait<T>(&self, request: impl Future<Output = Result<T, tokio_postgres::Error>>) -> Result<T> {

@@ -4,7 +4,7 @@ use super::scratch::Scratch;
 use super::*;
 
 fn is_encrypted(url: &str) -> Result<bool> {
-    Ok(Client::connect(url)?.query("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()", &[])?[0].get(0))
+    Ok(Client::connect(url)?.query_typed("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()", &[])?[0].get(0))
 }
 
 #[test]
