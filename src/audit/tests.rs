@@ -8,30 +8,25 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::error::Outage;
-use crate::postgres::Client;
+use crate::postgres::scratch::Scratch as PostgresScratch;
 
 /// A database of a test's own.
 struct Scratch {
     url: String,
     dialect: Dialect,
     folder: TempDir,
+    _postgres: Option<PostgresScratch>,
 }
 
 impl Scratch {
     fn new(dialect: Dialect) -> Self {
         let folder = TempDir::new().unwrap();
-        let url = match dialect {
-            Dialect::Sqlite => format!("sqlite:///{}/audit.db", folder.path().display()),
-            Dialect::Postgres => {
-                let server = std::env::var("FILEDGE_TEST_POSTGRES").expect("use `make test`, which starts PostgreSQL");
-                let name = format!("audit_{}", uuid::Uuid::new_v4().simple());
-                Client::connect(&server).unwrap().batch(&format!("CREATE DATABASE {name}")).unwrap();
-                let mut url = url::Url::parse(&server).unwrap();
-                url.set_path(&name);
-                url.into()
-            }
+        let postgres = (dialect == Dialect::Postgres).then(PostgresScratch::new);
+        let url = match &postgres {
+            Some(database) => database.url.clone(),
+            None => format!("sqlite:///{}/audit.db", folder.path().display()),
         };
-        Self { url, dialect, folder }
+        Self { url, dialect, folder, _postgres: postgres }
     }
 
     fn open(&self) -> Audit {
