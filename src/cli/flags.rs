@@ -11,7 +11,9 @@ use super::output::shell_word;
 use super::registry::{CONFIG_FILE, Entry, Registry};
 use crate::engine::Resources;
 use crate::error::Diagnostic;
+use crate::pipeline::{Format, encoding_named, format_named};
 use crate::run::SitePaths;
+use crate::run::infer::Sample;
 
 const AUDIT_URL_VARIABLE: &str = "FILEDGE_AUDIT_DB_URL";
 
@@ -59,7 +61,7 @@ impl AuditFlags {
             Diagnostic::new("no audit is named, and there is no pipeline.yaml here")
                 .hint("pass --config FILE, --audit-db-url URL or --pipeline ID")
         })?;
-        Ok(default_audit_url(&config))
+        Ok(format!("sqlite:///{}", default_audit_file(&config).display()))
     }
 
     /// The pipeline file.
@@ -106,13 +108,18 @@ impl AuditFlags {
     }
 
     fn typed_or_default_config(&self) -> Option<PathBuf> {
-        self.config.clone().or_else(|| Some(PathBuf::from(CONFIG_FILE)).filter(|default| default.is_file()))
+        self.config.clone().or_else(default_config)
     }
 }
 
+/// The pipeline file in the working directory, if there is one.
+pub fn default_config() -> Option<PathBuf> {
+    Some(PathBuf::from(CONFIG_FILE)).filter(|default| default.is_file())
+}
+
 /// The SQLite file beside a pipeline file.
-pub fn default_audit_url(config: &Path) -> String {
-    format!("sqlite:///{}", config.with_extension("audit.db").display())
+pub fn default_audit_file(config: &Path) -> PathBuf {
+    config.with_extension("audit.db")
 }
 
 // The directory, the pipeline and the audit.
@@ -135,6 +142,36 @@ impl SiteFlags {
             (None, None) => bail!(Diagnostic::new("no directory is named").hint("pass --dir DIR or --pipeline ID")),
         };
         Ok(SitePaths { dir, config: self.audit.config()?, audit_url: self.audit.audit_url()? })
+    }
+}
+
+// How to read files that have no pipeline.
+#[derive(clap::Args)]
+pub struct ReadingFlags {
+    /// ndjson, csv, parquet, or a producer's format such as debezium [default: told from the file]
+    #[arg(long)]
+    format: Option<String>,
+
+    /// The encoding of text, such as latin-1 or utf-16
+    #[arg(long, value_name = "NAME", default_value = "utf-8")]
+    encoding: String,
+
+    #[arg(long, hide = true)]
+    sheet: Option<String>,
+}
+
+impl ReadingFlags {
+    pub fn format(&self) -> Result<Option<Format>> {
+        let format = if self.sheet.is_some() { Some("excel") } else { self.format.as_deref() };
+        Ok(format.map(format_named).transpose()?)
+    }
+
+    pub fn encoding(&self) -> Result<&'static encoding_rs::Encoding> {
+        Ok(encoding_named(&self.encoding)?)
+    }
+
+    pub fn sample<'a>(&self, path: &'a Path) -> Result<Sample<'a>> {
+        Ok(Sample { path, format: self.format()?, encoding: self.encoding()? })
     }
 }
 

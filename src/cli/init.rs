@@ -7,8 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use super::flags::{ResourceFlags, default_audit_url};
-use super::inspect::ReadingFlags;
+use super::flags::{ReadingFlags, ResourceFlags, default_audit_file};
 use super::output::{counted, printable, shell_word};
 use super::registry::CONFIG_FILE;
 use crate::error::Diagnostic;
@@ -73,7 +72,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         source_tables: &args.source_table,
         dest_table: args.dest_table.as_deref(),
         output: &args.output,
-        audit: default_audit_url(&args.output).trim_start_matches("sqlite:///").into(),
+        audit: default_audit_file(&args.output),
         resources: args.resources.resources(),
     })?;
     create(&args.output, &draft.yaml).with_context(|| format!("cannot write {output}"))?;

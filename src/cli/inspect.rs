@@ -1,15 +1,15 @@
 //! `filedge inspect`: suggests the `columns` of a pipeline for one file.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
+use super::flags::ReadingFlags;
 use super::output::printable;
 use crate::error::Diagnostic;
-use crate::pipeline::{Format, encoding_named, format_named};
-use crate::run::infer::{Confidence, Guess, Inspection, Sample, scalar};
+use crate::run::infer::{Confidence, Guess, Inspection, scalar};
 
 const NAME_WIDTH: usize = 38;
 
@@ -32,36 +32,6 @@ pub struct Args {
 
     #[command(flatten)]
     reading: ReadingFlags,
-}
-
-// How to read files that have no pipeline.
-#[derive(clap::Args)]
-pub struct ReadingFlags {
-    /// ndjson, csv, parquet, or a producer's format such as debezium [default: told from the file]
-    #[arg(long)]
-    format: Option<String>,
-
-    /// The encoding of text, such as latin-1 or utf-16
-    #[arg(long, value_name = "NAME", default_value = "utf-8")]
-    encoding: String,
-
-    #[arg(long, hide = true)]
-    sheet: Option<String>,
-}
-
-impl ReadingFlags {
-    pub fn format(&self) -> Result<Option<Format>> {
-        let format = if self.sheet.is_some() { Some("excel") } else { self.format.as_deref() };
-        Ok(format.map(format_named).transpose()?)
-    }
-
-    pub fn encoding(&self) -> Result<&'static encoding_rs::Encoding> {
-        Ok(encoding_named(&self.encoding)?)
-    }
-
-    pub fn sample<'a>(&self, path: &'a Path) -> Result<Sample<'a>> {
-        Ok(Sample { path, format: self.format()?, encoding: self.encoding()? })
-    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {

@@ -4,13 +4,13 @@
 //! and returns its error, which is printed here, once.
 
 #[macro_use]
-pub mod output;
+mod output;
 
 mod changes;
 mod completion;
 mod explain;
 mod export_audit;
-pub mod flags;
+mod flags;
 mod healthcheck;
 mod init;
 mod inspect;
@@ -24,7 +24,7 @@ mod progress;
 mod redrop;
 #[cfg(test)]
 mod reference;
-pub mod registry;
+mod registry;
 mod replay;
 mod requeue;
 mod run;
@@ -32,7 +32,7 @@ mod skip;
 mod status;
 mod summary;
 mod templates;
-pub mod unbuilt;
+mod unbuilt;
 mod validate;
 mod verify;
 

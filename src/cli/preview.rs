@@ -7,8 +7,7 @@ use anyhow::Result;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::exit_2;
-use super::flags::existing_file;
-use super::inspect::ReadingFlags;
+use super::flags::{ReadingFlags, existing_file};
 use super::output::printable;
 use crate::run::infer::Page;
 

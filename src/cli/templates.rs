@@ -6,8 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 
-use super::flags::existing_file;
-use super::registry::CONFIG_FILE;
+use super::flags::{default_config, existing_file};
 use crate::engine::Templates;
 use crate::error::{Diagnostic, nearest};
 use crate::pipeline::Pipeline;
@@ -45,9 +44,7 @@ enum Action {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.action {
-        Action::List { config } => {
-            list(config.or_else(|| Some(PathBuf::from(CONFIG_FILE)).filter(|default| default.is_file())))?
-        }
+        Action::List { config } => list(config.or_else(default_config))?,
         Action::Export { names, to } => export(&names, &to)?,
     }
     Ok(ExitCode::SUCCESS)

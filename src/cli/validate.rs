@@ -9,6 +9,7 @@ use serde_json::json;
 use super::exit_2;
 use super::flags::{ResourceFlags, existing_file};
 use super::output::printable;
+use super::registry::CONFIG_FILE;
 use crate::engine::Engine;
 use crate::error::{Diagnostic, Fault};
 use crate::landing::Input;
@@ -29,7 +30,7 @@ pub struct Args {
     file: PathBuf,
 
     /// The pipeline file
-    #[arg(long, value_name = "FILE", default_value = "pipeline.yaml", value_parser = existing_file())]
+    #[arg(long, value_name = "FILE", default_value = CONFIG_FILE, value_parser = existing_file())]
     config: PathBuf,
 
     /// Read the file as this format [default: the pipeline's]
