@@ -8,7 +8,7 @@ use chrono::Utc;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::output::{counted, printable};
+use super::output::{counted, printable, warning_text};
 use super::progress::Progress;
 use crate::audit::timestamp;
 use crate::run::Event;
@@ -191,7 +191,7 @@ pub fn show_problems(event: Event) {
 fn problem(event: &Event) -> Option<(Level, String)> {
     match event {
         Event::Failed { error, .. } => Some((Error, format!("error: {}", printable(error)))),
-        Event::Warning(warning) => Some((Warning, format!("warning: {}", printable(&warning.to_string())))),
+        Event::Warning(warning) => Some((Warning, warning_text(warning))),
         _ => None,
     }
 }

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 
+use crate::error::Diagnostic;
+
 /// Prints a line of the result: `say!("...")?`. A closed pipe is no error, so the command keeps its exit code.
 macro_rules! say {
     ($($format:tt)*) => { $crate::cli::output::say(format_args!($($format)*)) };
@@ -68,6 +70,10 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+pub fn warning_text(warning: &Diagnostic) -> String {
+    format!("warning: {}", printable(&warning.to_string()))
 }
 
 /// `text` as one word of a shell command.
