@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
 
-use super::flags::{ResourceFlags, existing_file};
+use super::flags::{ResourceFlags, existing_file, is_same_file};
 use super::{exit_2, output};
 use crate::error::Diagnostic;
 use crate::pipeline::{Format, Pipeline};
@@ -83,10 +83,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn refuse_an_input<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-    let identity = |path: &Path| fs::metadata(path).ok().map(|found| (found.dev(), found.ino()));
-    if let Some(existing) = identity(output)
-        && let Some(input) = inputs.find(|input| identity(input) == Some(existing))
-    {
+    if let Some(input) = inputs.find(|input| is_same_file(output, input)) {
         bail!(Diagnostic::new("--output would overwrite an input").at(input.display()).hint("name another file"));
     }
     Ok(())

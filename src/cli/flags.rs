@@ -1,6 +1,7 @@
 //! The flags that several commands share, and what they resolve to.
 
 use std::env;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -24,6 +25,12 @@ pub fn existing_file() -> impl TypedValueParser<Value = PathBuf> {
         Ok(_) => Ok(path),
         Err(error) => Err(error.to_string()),
     })
+}
+
+/// Whether both exist and are one file, by whatever link. It keeps `--output` off a command's input.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
+    identity(one).is_some_and(|one| identity(other) == Some(one))
 }
 
 // Which pipeline is meant, and so which audit.
@@ -193,5 +200,25 @@ impl ResourceFlags {
             drop(rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global());
         }
         Resources { memory_limit: self.memory_limit.clone(), threads: self.threads }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_link_of_either_kind_is_the_same_file_and_a_copy_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, hard, soft, copy, missing] =
+            ["file", "hard", "soft", "copy", "missing"].map(|name| folder.path().join(name));
+        fs::write(&file, "id").unwrap();
+        fs::hard_link(&file, &hard).unwrap();
+        std::os::unix::fs::symlink(&file, &soft).unwrap();
+        fs::copy(&file, &copy).unwrap();
+        assert!(is_same_file(&file, &hard) && is_same_file(&file, &soft));
+        assert!(!is_same_file(&file, &copy) && !is_same_file(&missing, &missing));
     }
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use super::flags::ReadingFlags;
+use super::flags::{ReadingFlags, is_same_file};
 use super::output::printable;
 use crate::error::Diagnostic;
 use crate::run::infer::{Confidence, Guess, Inspection, scalar};
@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match &args.output {
         Some(path) => {
             ensure!(
-                fs::canonicalize(path).ok() != fs::canonicalize(&args.file).ok(),
+                !is_same_file(path, &args.file),
                 Diagnostic::new("--output would overwrite the file").at(path.display()).hint("name another file")
             );
             fs::write(path, yaml + "\n").with_context(|| format!("cannot write {}", path.display()))?;

@@ -14,7 +14,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, Value};
 use serde_json::json;
 
-use super::flags::AuditFlags;
+use super::flags::{AuditFlags, is_same_file};
 use crate::audit::{Audit, Entry, Filter, Site, State};
 use crate::engine::ident;
 
@@ -51,8 +51,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (None, None) => bail!("pass --output FILE or --pipeline ID"),
     };
     let mut audit = Audit::open_read_only(&args.audit.audit_url()?)?;
-    if let (Some(Ok(audit_file)), Ok(output)) = (audit.local_file().map(fs::canonicalize), fs::canonicalize(&output)) {
-        ensure!(audit_file != output, "--output names the audit itself; choose a name such as audit.html");
+    if let Some(audit_file) = audit.local_file() {
+        ensure!(
+            !is_same_file(&audit_file, &output),
+            "--output names the audit itself; choose a name such as audit.html"
+        );
     }
     let mut files = audit.entries(Filter::All)?;
     files.reverse();
