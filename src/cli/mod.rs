@@ -132,10 +132,12 @@ pub fn main() -> ExitCode {
     })
 }
 
-/// An error may quote an argument, and a URL may have been typed in the wrong place.
+/// An error may quote an argument, and a URL or libpq's `key=value` string may have been typed in the wrong place.
 fn without_passwords(text: &str) -> String {
-    let password = regex::Regex::new(r"(://[^/:@\s]*:)\S*(@)|([?&]password=)[^&\s']*");
-    password.map_or_else(|_| String::new(), |password| password.replace_all(text, "$1$3***$2").into_owned())
+    let in_url = r"(://[^/:@\s]*:)\S*(@)|([?&]password=)[^&\s']*";
+    let in_pairs = r"([\s'`]password\s*=\s*)(?:'(?:\\.|[^\\'])*'|[^\s'`]*)";
+    let password = regex::Regex::new(&format!("{in_url}|{in_pairs}"));
+    password.map_or_else(|_| String::new(), |password| password.replace_all(text, "$1$3$4***$2").into_owned())
 }
 
 /// Makes an error end the command with exit code 2, as a usage error does: `.map_err(exit_2)?`.
@@ -149,5 +151,25 @@ struct Unusable(anyhow::Error);
 impl fmt::Display for Unusable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:#}", self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_argument_loses_its_password_in_each_spelling() {
+        for (typed, shown) in [
+            ("postgresql://ann:hunter2@db/audit", "postgresql://ann:***@db/audit"),
+            ("postgresql://db/audit?password=hunter2&user=ann", "postgresql://db/audit?password=***&user=ann"),
+            ("host=db password=hunter2", "host=db password=***"),
+            (r"password = 'hunter \' 2' host=db", "password = *** host=db"),
+        ] {
+            assert_eq!(
+                without_passwords(&format!("unexpected '{typed}' found")),
+                format!("unexpected '{shown}' found")
+            );
+        }
     }
 }
