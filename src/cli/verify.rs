@@ -9,6 +9,7 @@ use super::flags::{ResourceFlags, SiteFlags};
 use super::log::show_problems;
 use super::output::printable;
 use crate::destination::Access;
+use crate::pipeline::BOOKKEEPING_PREFIX;
 use crate::run::{Mode, Round, Site, TableComparison};
 
 const DIFFERENCES: [&str; 3] = ["missing", "extra", "differing"];
@@ -64,7 +65,7 @@ fn as_text(table: &TableComparison, files: usize) -> String {
     let mut lines = Vec::new();
     for kind in DIFFERENCES {
         for row in table.rows(kind).iter().take(SHOWN_ROWS) {
-            let key = table.identity.iter().zip(&row.key).filter(|(name, _)| !name.starts_with("_filedge_"));
+            let key = table.identity.iter().zip(&row.key).filter(|(name, _)| !name.starts_with(BOOKKEEPING_PREFIX));
             lines.push(format!(
                 "{kind}: {}",
                 Vec::from_iter(key.map(|(name, value)| format!("{name} = {}", shown(value)))).join(", ")

@@ -4,7 +4,7 @@ use super::column::read_source;
 use super::node::{Node, Section};
 use super::vocabulary::{DELETES, OPERATION_KEYS, ORDERINGS};
 use super::yaml::Content;
-use super::{Cdc, Column, ColumnType, Format, Operations, Ordering, SequencePart, TableName};
+use super::{Cdc, Column, ColumnType, Format, Operations, Ordering, SequencePart, TableName, fold};
 use crate::error::nearest;
 
 impl Operations {
@@ -61,10 +61,9 @@ fn names(node: Node<'_>) -> Vec<(Node<'_>, &str)> {
 
 /// The first column that loads the field `name`. An exact name wins.
 fn declared(name: &str, columns: &[Column]) -> Option<usize> {
-    let loose = |text: &str| text.trim().to_lowercase();
     let sources = || columns.iter().map(|column| column.source.as_deref());
     let exact = sources().position(|source| source == Some(name));
-    exact.or_else(|| sources().position(|source| source.is_some_and(|source| loose(source) == loose(name))))
+    exact.or_else(|| sources().position(|source| source.is_some_and(|source| fold(source) == fold(name))))
 }
 
 fn find_key((node, name): (Node, &str), columns: &[Column]) -> Option<usize> {

@@ -22,6 +22,12 @@ use serde::Serialize;
 pub use encoding::encoding_named;
 pub use format::{Container, Format};
 pub use load::format_named;
+pub use table::{BOOKKEEPING_PREFIX, POSTGRES_NAME_BYTES, STAMP_COLUMNS};
+
+/// The form in which the names of fields that differ only in case or outer spaces are equal.
+pub fn fold(name: &str) -> String {
+    name.trim().to_lowercase()
+}
 
 #[derive(Debug, Clone)]
 pub struct Pipeline {
@@ -31,7 +37,7 @@ pub struct Pipeline {
     pub write_mode: WriteMode,
     /// Absent in a pipeline that is only validated or explained.
     pub connector: Option<Connector>,
-    /// Never empty.
+    /// Empty only in [`Pipeline::for_reading`].
     pub tables: Vec<Table>,
     pub retry_cap: u32,
     pub encoding: &'static encoding_rs::Encoding,

@@ -9,7 +9,11 @@ use super::{Check, Column, Connector, Format, Table, TableName, WriteMode, cdc, 
 use crate::error::Diagnostic;
 
 /// PostgreSQL cuts longer names without an error.
-const POSTGRES_NAME_BYTES: usize = 63;
+pub const POSTGRES_NAME_BYTES: usize = 63;
+/// The columns that filedge adds to every table.
+pub const STAMP_COLUMNS: [&str; 2] = ["_source_file_hash", "_ingested_at"];
+/// How the names of filedge's own tables and columns begin.
+pub const BOOKKEEPING_PREFIX: &str = "_filedge_";
 
 /// What a table's rules depend on. Each part is absent where it is a mistake of its own.
 pub struct Context<'a> {
@@ -63,7 +67,7 @@ impl<'a> Reader<'a> {
             cdc::read(&cdc, &columns, self.context.format, history_table)
         });
 
-        let mut reserved = vec!["_source_file_hash", "_ingested_at"];
+        let mut reserved = STAMP_COLUMNS.to_vec();
         if let Some(cdc) = &cdc {
             reserved.extend(cdc.soft_deletes.then_some("_deleted"));
             reserved.extend(cdc.history_table.iter().flat_map(|_| ["_valid_from", "_valid_to"]));
@@ -125,8 +129,10 @@ impl<'a> Reader<'a> {
     }
 
     fn objection_to_name(&self, name: &str) -> Option<String> {
-        if name.to_lowercase().starts_with("_filedge_") {
-            return Some(format!("`{name}` starts with `_filedge_`, which is kept for filedge's own bookkeeping"));
+        if name.to_lowercase().starts_with(BOOKKEEPING_PREFIX) {
+            return Some(format!(
+                "`{name}` starts with `{BOOKKEEPING_PREFIX}`, which is kept for filedge's own bookkeeping"
+            ));
         }
         (matches!(self.context.connector, Some(Connector::Postgres { .. })) && name.len() > POSTGRES_NAME_BYTES).then(
             || format!("`{name}` is longer than the {POSTGRES_NAME_BYTES} bytes that PostgreSQL allows in a name"),

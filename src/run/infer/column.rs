@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::feed::{Field, Kind, Table};
-use super::{fold, types};
-use crate::pipeline::{ColumnType, Format};
+use super::types;
+use crate::pipeline::{BOOKKEEPING_PREFIX, ColumnType, Format, POSTGRES_NAME_BYTES, STAMP_COLUMNS, fold};
 
-/// PostgreSQL's 63, less room for a number that tells two names apart.
-const LONGEST_NAME: usize = 58;
+/// It leaves room for a number that tells two names apart.
+const LONGEST_NAME: usize = POSTGRES_NAME_BYTES - 5;
 
 #[derive(Debug, Clone)]
 pub struct Guess {
@@ -161,9 +161,9 @@ fn is_named_like_a_time(name: &str) -> bool {
 /// `name`, or the nearest that a pipeline may use and that is not `taken`.
 pub fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
     let folded = fold(name);
-    let is_reserved = folded.starts_with("_filedge_") || ["_source_file_hash", "_ingested_at"].contains(&&*folded);
+    let is_reserved = folded.starts_with(BOOKKEEPING_PREFIX) || STAMP_COLUMNS.contains(&&*folded);
     let mut stem = if is_reserved { format!("source{}", name.trim()) } else { name.trim().to_owned() };
-    if stem.len() > 63 {
+    if stem.len() > POSTGRES_NAME_BYTES {
         stem.truncate(stem.floor_char_boundary(LONGEST_NAME));
     }
     let mut free = stem.clone();

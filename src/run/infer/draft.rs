@@ -10,11 +10,11 @@ use super::connector::Connector;
 use super::directory::{self, Directory};
 use super::feed::{Field, Source, Table};
 use super::keys::{self, Key};
-use super::{fold, yaml};
+use super::yaml;
 use crate::engine::Resources;
 use crate::error::Diagnostic;
 use crate::landing::Listed;
-use crate::pipeline::{ColumnType, Format, Pipeline};
+use crate::pipeline::{ColumnType, Format, Pipeline, fold};
 
 /// How many files with a fault are named.
 const MOST_FAULTS: usize = 3;

@@ -8,10 +8,10 @@ use minijinja::value::Serde;
 use serde::Deserialize;
 
 use super::reader::{Problem, Reader};
-use super::{fold, types};
+use super::types;
 use crate::error::{Diagnostic, Fault};
 use crate::landing::Input;
-use crate::pipeline::{ColumnType, Container, Pipeline};
+use crate::pipeline::{ColumnType, Container, Pipeline, fold};
 use crate::plan::stage::Decoded;
 
 /// As many different values as `infer/values.sql` lists.

@@ -2,9 +2,8 @@
 
 use super::column::{Guess, words};
 use super::feed::{Field, Kind, Table};
-use super::fold;
 use crate::error::{Diagnostic, nearest};
-use crate::pipeline::{ColumnType, Operations};
+use crate::pipeline::{ColumnType, Operations, fold};
 
 const MOST_CANDIDATES: usize = 8;
 /// As their words run together.

@@ -18,8 +18,3 @@ pub use column::{Confidence, Guess};
 pub use draft::{Draft, Request, draft};
 pub use file::{Inspection, Page, Sample};
 pub use yaml::scalar;
-
-/// The form in which names that differ only in case or outer spaces are equal.
-fn fold(name: &str) -> String {
-    name.trim().to_lowercase()
-}

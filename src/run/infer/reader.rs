@@ -8,11 +8,10 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::fold;
 use crate::engine::{Engine, Resources, Templates};
 use crate::error::{Diagnostic, Fault};
 use crate::landing::{Input, Layout};
-use crate::pipeline::{Container, Format, Pipeline};
+use crate::pipeline::{Container, Format, Pipeline, fold};
 use crate::plan::stage::{self, Decoded, Decoding, Options, Stage, Statement, Target};
 
 pub struct Reader {
