@@ -1,5 +1,5 @@
 {# infer/format.sql: the producer's format that most of the first messages are in. `init` and `inspect` ask it.
-   Given:    input (relation, as message.sql leaves it)
+   Given:    input (relation, as message.sql leaves it), seen(path) (for recognise.sql)
    Reads:    json, _key, _connect
    Returns:  format, in at most one row; none for plain rows #}
 {% from "recognise.sql" import when_recognised %}

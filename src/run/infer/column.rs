@@ -110,13 +110,6 @@ fn evident_type(field: &Field) -> Option<ColumnType> {
     fitting.map(|(_, kind)| kind)
 }
 
-impl Field {
-    /// Whether it has values, and all are of these kinds.
-    pub fn has_only(&self, kinds: &[Kind]) -> bool {
-        !self.kinds.is_empty() && self.kinds.iter().all(|kind| kinds.contains(kind))
-    }
-}
-
 fn doubt(field: &Field, evident: Option<ColumnType>, format: &Format) -> Option<&'static str> {
     use Kind::*;
     let is_debezium = format.name == "debezium";

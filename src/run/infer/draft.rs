@@ -227,25 +227,3 @@ fn name_of_files(dir: &str, files: &[Listed]) -> String {
     let name = shared.or_else(|| Some(folder.file_name()?.to_string_lossy().into_owned()));
     name.unwrap_or_else(|| "data".to_owned()).replace(|letter: char| !letter.is_alphanumeric(), "_")
 }
-
-impl Source {
-    /// The names that `source_table` may give it, the shortest first.
-    fn names(&self) -> impl Iterator<Item = String> {
-        let (database, schema) = (self.database.as_deref(), self.schema.as_deref());
-        let qualifiers = [[None, None], [None, schema], [database, None], [database, schema]];
-        let name = |[outer, inner]: [Option<&str>; 2]| {
-            Some(Vec::from_iter([outer, inner, Some(self.table.as_deref()?)].into_iter().flatten()).join("."))
-        };
-        qualifiers.map(name).into_iter().flatten()
-    }
-
-    pub fn is_called(&self, name: &str) -> bool {
-        self.names().any(|own| fold(&own) == fold(name))
-    }
-
-    /// The shortest name that no other of `sources` has.
-    fn name_among(&self, sources: &[Self]) -> Option<String> {
-        let is_own = |name: &String| sources.iter().all(|other| other == self || !other.is_called(name));
-        self.names().find(is_own).or_else(|| self.names().last())
-    }
-}

@@ -181,6 +181,28 @@ impl Feed {
     }
 }
 
+impl Source {
+    /// The names that `source_table` may give it, the shortest first.
+    fn names(&self) -> impl Iterator<Item = String> {
+        let (database, schema) = (self.database.as_deref(), self.schema.as_deref());
+        let qualifiers = [[None, None], [None, schema], [database, None], [database, schema]];
+        let name = |[outer, inner]: [Option<&str>; 2]| {
+            Some(Vec::from_iter([outer, inner, Some(self.table.as_deref()?)].into_iter().flatten()).join("."))
+        };
+        qualifiers.map(name).into_iter().flatten()
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        self.names().any(|own| fold(&own) == fold(name))
+    }
+
+    /// The shortest name that no other of `sources` has.
+    pub fn name_among(&self, sources: &[Self]) -> Option<String> {
+        let is_own = |name: &String| sources.iter().all(|other| other == self || !other.is_called(name));
+        self.names().find(is_own).or_else(|| self.names().last())
+    }
+}
+
 impl Table {
     fn declare(&mut self, name: &str, kind: ColumnType) {
         let kinds = self.declared.entry(fold(name)).or_default();
@@ -225,6 +247,11 @@ impl Field {
         self.repeats |= other.repeats;
         self.kinds.extend(other.kinds);
         self.few = std::mem::take(&mut self.few).into_iter().chain(other.few).take(FEW).collect();
+    }
+
+    /// Whether it has values, and all are of these kinds.
+    pub fn has_only(&self, kinds: &[Kind]) -> bool {
+        !self.kinds.is_empty() && self.kinds.iter().all(|kind| kinds.contains(kind))
     }
 
     /// Its different values, if they are few.

@@ -32,7 +32,7 @@ impl From<Problem> for Fault {
     }
 }
 
-pub fn built_in(name: &str) -> Format {
+fn built_in(name: &str) -> Format {
     Format::named(name).unwrap_or_else(|| Format::custom(name))
 }
 
