@@ -1,6 +1,5 @@
 //! What a warehouse's refusals mean, and how long to go on asking.
 
-use std::fmt;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -24,15 +23,10 @@ pub enum Cause {
 
 /// A request, job or statement that failed.
 #[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct Failure {
     pub cause: Cause,
     pub message: String,
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
 }
 
 impl Failure {
