@@ -51,7 +51,7 @@
     {{ row }}
     {%- else %}
     {% set known = "list_concat(json_keys(" ~ row ~ "), " ~ keep ~ ")" if keep else "json_keys(" ~ row ~ ")" -%}
-    if(NOT list_has_all({{ known }}, json_keys({{ old }})),
+    if({{ is_row(row) }} AND NOT list_has_all({{ known }}, json_keys({{ old }})),
             (left({{ row }}, -1) || array_to_string([',' || to_json(field) || ':null' FOR field IN json_keys({{ old }})
                 IF NOT list_contains({{ known }}, field)], '') || '}')::JSON,
             {{ row }})

@@ -19,7 +19,7 @@ WITH messages AS (
                 'bootstrap-start', 'bootstrap-complete', 'table-create', 'table-alter', 'table-drop',
                 'database-create', 'database-alter', 'database-drop') THEN 'skip'
         END AS _meaning,
-        if(_message.type IN ('update', 'UPDATE') AND {{ producers.is_row("_message.old") }}, _message.old, NULL) AS _old,
+        if(_message.type IN ('update', 'UPDATE') AND {{ "_message.old IS NOT NULL" if parsed_rows else "starts_with(_message.old, '{')" }}, _message.old, NULL) AS _old,
         TRY_CAST(split_part(split_part(_message.position, ':', 1), '.', -1) AS UINTEGER) AS _binlog,
         TRY_CAST(split_part(_message.position, ':', 2) AS UBIGINT) AS _offset
     FROM messages

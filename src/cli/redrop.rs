@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 
 use super::exit_2;
-use super::flags::{AuditFlags, existing_file};
+use super::flags::{AuditFlags, existing_file, is_same_file};
+use crate::error::Diagnostic;
 use crate::pipeline::{Container, Pipeline};
 use crate::run::redrop;
 
@@ -38,6 +39,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let name = args.sidecar.to_string_lossy();
         format!("{}.redrop.ndjson", name.trim_end_matches(".ndjson").trim_end_matches(".quarantine")).into()
     });
+    if is_same_file(&output, &args.sidecar) {
+        let refusal = Diagnostic::new("the output would overwrite the sidecar").at(output.display());
+        return Err(refusal.hint("name another --output").into());
+    }
     let rows = redrop(&args.sidecar, &output)?;
     say!("Wrote {rows} row(s) to {}", output.display())?;
     if let Some(format) = pipeline

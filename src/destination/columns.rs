@@ -1,7 +1,7 @@
 //! How a stored table's columns differ from the pipeline's, whichever database holds it.
 
 use super::{Column, Difference, Table};
-use crate::pipeline::ColumnType;
+use crate::pipeline::{BOOKKEEPING_PREFIX, ColumnType};
 
 /// What a database makes of names and types.
 pub trait Types {
@@ -24,7 +24,7 @@ pub fn stored_columns(table: &Table) -> Vec<Column> {
 }
 
 pub fn is_bookkeeping(name: &str) -> bool {
-    name.starts_with("_filedge_")
+    name.starts_with(BOOKKEEPING_PREFIX)
 }
 
 /// `stored` holds each column's name and type. Bookkeeping, and the `_id` of Filedge 0.6.0, make no difference.

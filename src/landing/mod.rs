@@ -86,11 +86,6 @@ struct Listing {
     versions: HashMap<String, String>,
 }
 
-/// The form in which names that differ only in case or outer spaces are equal.
-pub fn fold(name: &str) -> String {
-    name.trim().to_lowercase()
-}
-
 fn fingerprint(facts: &[u8]) -> i64 {
     let digest = Sha256::digest(facts);
     i64::from_le_bytes(std::array::from_fn(|index| digest[index]))

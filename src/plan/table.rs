@@ -6,7 +6,7 @@ use minijinja::value::Serde;
 use serde::Deserialize;
 
 use super::script::{Chain, Script};
-use super::summary::Summary;
+use super::summary::{Group, Summary};
 use super::user_sql::{UserSql, holds};
 use super::{Batch, Fetch, Memory, Outcome, Plan, Planner, TablePlan, Targets, contract, findings};
 use crate::destination::{self, Clear, Write};
@@ -77,7 +77,8 @@ impl<'a> TableBatch<'a> {
     pub fn summarize(&mut self) -> Result<()> {
         self.summary = Summary::new(self.script.rows("order/summary.sql", context! {})?, self.batch.files.len());
         let changes_key = self.summary.any(|group| group.changes_key);
-        let only_changes = self.summary.groups.iter().all(|group| ["insert", "update", "delete"].contains(&&*group.op));
+        let is_plain = |group: &Group| ["insert", "update", "delete"].contains(&&*group.op);
+        let only_changes = self.summary.any(is_plain) && self.summary.groups.iter().all(is_plain);
         self.script.set(context! { first_rows => self.summary.first_rows(), changes_key, only_changes });
         Ok(())
     }

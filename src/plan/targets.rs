@@ -3,10 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use crate::destination::{Column, Table};
-use crate::pipeline::{self, ColumnType, Pipeline, TableName};
-
-/// PostgreSQL's limit, in bytes.
-const LONGEST_NAME: usize = 63;
+use crate::pipeline::{self, ColumnType, POSTGRES_NAME_BYTES, Pipeline, TableName};
 
 #[derive(Debug, Clone)]
 pub struct Targets {
@@ -67,9 +64,9 @@ pub(super) fn time_type(table: &pipeline::Table) -> ColumnType {
 
 fn notes_name(table: &TableName) -> TableName {
     let mut name = format!("_filedge_keys_{}", table.name);
-    if name.len() > LONGEST_NAME {
+    if name.len() > POSTGRES_NAME_BYTES {
         let digest = hex::encode(&Sha256::digest(&name)[..4]);
-        name.truncate(name.floor_char_boundary(LONGEST_NAME - digest.len()));
+        name.truncate(name.floor_char_boundary(POSTGRES_NAME_BYTES - digest.len()));
         name += &digest;
     }
     TableName { schema: table.schema.clone(), name }

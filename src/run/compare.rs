@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Round;
 use crate::destination::{Clear, Selection, Table};
 use crate::error::outlast_outage;
+use crate::pipeline::BOOKKEEPING_PREFIX;
 use crate::plan::{Plan, Purpose, Script};
 
 const PREVIEWED_ROWS: usize = 5;
@@ -121,7 +122,7 @@ impl Round<'_> {
         let plan = self.plan_from_scratch(&files, Purpose::Load)?;
         let mut tables = Vec::new();
         for (index, table) in plan.tables.iter().enumerate() {
-            for write in table.writes.iter().filter(|write| !write.table.name.name.starts_with("_filedge_")) {
+            for write in table.writes.iter().filter(|write| !write.table.name.name.starts_with(BOOKKEEPING_PREFIX)) {
                 let table = &write.table;
                 self.copy_stored(index, table, Some(Selection::default()))?;
                 let values = context! { expected => &write.rows, table => Serde(table), samples => NAMED_ROWS };

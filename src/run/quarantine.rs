@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tempfile::Builder;
@@ -55,13 +55,6 @@ pub fn redrop(sidecar: &Path, output: &Path) -> Result<u64> {
     #[derive(Deserialize)]
     struct Kept {
         row: Box<RawValue>,
-    }
-    if fs::canonicalize(output).ok() == Some(fs::canonicalize(sidecar)?) {
-        bail!(
-            Diagnostic::new("the output would overwrite the sidecar")
-                .at(output.display())
-                .hint("name another --output")
-        );
     }
     let lines = BufReader::new(fs::File::open(sidecar)?).lines().zip(1..);
     let rows =

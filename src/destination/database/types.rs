@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::pipeline::{ColumnType, Connector};
+use crate::pipeline::{ColumnType, Connector, POSTGRES_NAME_BYTES};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -101,7 +101,7 @@ impl Dialect {
     /// Whether the two name the same column. PostgreSQL keeps case, and only 63 bytes.
     pub fn same_name(self, stored: &str, wanted: &str) -> bool {
         match self {
-            Self::Postgres => stored == &wanted[..wanted.floor_char_boundary(63)],
+            Self::Postgres => stored == &wanted[..wanted.floor_char_boundary(POSTGRES_NAME_BYTES)],
             _ => stored.eq_ignore_ascii_case(wanted),
         }
     }

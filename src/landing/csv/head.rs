@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::row::Row;
 use crate::error::Fault;
 use crate::landing::window::{count_line_ends, excerpt, line_length};
-use crate::landing::{Stop, fold, foreign, limits, order};
-use crate::pipeline::{Container, Pipeline};
+use crate::landing::{Stop, foreign, limits, order};
+use crate::pipeline::{Container, Pipeline, fold};
 
 const SEPARATORS: [&str; 4] = [",", ";", "\t", "|"];
 /// How far down the header is looked for.

@@ -5,8 +5,9 @@ use std::path::Path;
 use super::head::Head;
 use super::row::{BadQuote, Row};
 use crate::error::Fault;
+use crate::landing::Stop;
 use crate::landing::window::{Window, count_line_ends, excerpt, line_length};
-use crate::landing::{Stop, fold};
+use crate::pipeline::fold;
 
 /// What a pass over the rows has seen.
 #[derive(Debug, Default)]

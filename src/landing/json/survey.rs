@@ -86,6 +86,11 @@ impl Seen {
         other.fewest_keys.into_iter().for_each(|keys| self.note_object(keys));
     }
 
+    /// Whether a number may be too large or too small for a double, which would make it infinity or zero.
+    pub fn may_exceed_a_double(&self) -> bool {
+        self.long_number && (self.exponent || self.extreme_number)
+    }
+
     pub(super) fn note_object(&mut self, keys: u32) {
         self.fewest_keys = Some(self.fewest_keys.map_or(keys, |fewest| fewest.min(keys)));
     }

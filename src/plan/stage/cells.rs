@@ -7,8 +7,7 @@ use serde::Serialize;
 use super::places::Locator;
 use super::source::{Shape, sources};
 use crate::error::{Fault, nearest};
-use crate::landing::fold;
-use crate::pipeline::{Operations, Pipeline, Table};
+use crate::pipeline::{Operations, Pipeline, Table, fold};
 
 /// A field of a CSV or Parquet row.
 #[derive(Debug, Clone, Serialize)]

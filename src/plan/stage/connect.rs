@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::landing::{Survey, fold};
-use crate::pipeline::ColumnType;
+use crate::landing::Survey;
+use crate::pipeline::{ColumnType, fold};
 
 /// How `values/connect.sql` must read a value.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -12,8 +12,7 @@ use super::places::{Finder, Found, Paths};
 use super::row::{self, Member};
 use super::source::Source;
 use super::spelling::Spelling;
-use crate::landing::fold;
-use crate::pipeline::{Column, ColumnType, Container, Operations, Pipeline, Table};
+use crate::pipeline::{Column, ColumnType, Container, Operations, Pipeline, Table, fold};
 
 /// Debezium's "this value did not change and is not in the log", as text, bytes, arrays of each type, and an hstore.
 const PLACEHOLDERS: &[&str] = &[

@@ -11,8 +11,8 @@ use super::source::{self, Source};
 use super::{Fields, Options, Stage, Taking, add_table_stages, decoding};
 use crate::engine::{Engine, Templates};
 use crate::error::Fault;
-use crate::landing::{Input, fold};
-use crate::pipeline::{ColumnType, Format, Pipeline};
+use crate::landing::Input;
+use crate::pipeline::{ColumnType, Format, Pipeline, fold};
 
 pub(super) const STAGE: &str = "images";
 

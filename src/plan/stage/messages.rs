@@ -9,8 +9,8 @@ use super::Exact;
 use super::connect::Schemas;
 use super::places::Locator;
 use super::source::sources;
-use crate::landing::{Seen, Survey, fold};
-use crate::pipeline::{ColumnType, Format, Pipeline};
+use crate::landing::{Seen, Survey};
+use crate::pipeline::{ColumnType, Format, Pipeline, fold};
 
 const KCAT: &[&str] = &[
     "topic",
@@ -157,7 +157,7 @@ fn minds(pipeline: &Pipeline, path: &[String], seen: &Seen) -> bool {
         sources(table).zip(kinds).filter(|(source, _)| leads_there(source)).any(|(_, kind)| match kind {
             Some(ColumnType::String | ColumnType::Json) => true,
             // Only a number that is too small for a double is lost on a float.
-            Some(ColumnType::Float) => seen.long_number && seen.exponent,
+            Some(ColumnType::Float) => seen.may_exceed_a_double(),
             _ => seen.long_number,
         })
     })

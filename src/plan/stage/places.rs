@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::source::{Source, sources};
-use crate::landing::{Seen, fold};
-use crate::pipeline::{Container, Format, Table};
+use crate::landing::Seen;
+use crate::pipeline::{Container, Format, Table, fold};
 
 /// A `source`: a field's name, or a path from the root of the message.
 pub struct Locator {

@@ -79,7 +79,7 @@ fn is_all_usual(kind: Option<ColumnType>, format: Option<&str>, seen: Seen) -> b
         (None, _) => (false, integers, !seen.not_timestamp),
         (Some(ColumnType::Boolean), _) => (true, integers, false),
         (Some(ColumnType::Integer), _) => (false, integers, false),
-        (Some(ColumnType::Float), _) => (false, !(seen.long_number && seen.exponent), false),
+        (Some(ColumnType::Float), _) => (false, !seen.may_exceed_a_double(), false),
         (Some(ColumnType::Date), None) => (false, false, !seen.not_date),
         (Some(ColumnType::Timestamp), None) => (false, false, !seen.not_timestamp),
         (Some(ColumnType::Json), _) => return !seen.string,

@@ -7,8 +7,7 @@ use serde::Serialize;
 use super::Options;
 use super::places::Locator;
 use super::source::{Source, sources};
-use crate::landing::fold;
-use crate::pipeline::{Container, Pipeline, Table};
+use crate::pipeline::{Container, Pipeline, Table, fold};
 
 /// What `fields.sql` needs to fill `_undeclared`.
 #[derive(Debug, Default, Serialize)]

@@ -31,3 +31,10 @@ cases:
         stderr: --new-log
       - command: requeue 2.json --new-log
       - tables: {t: [{id: 2}]}
+  quotes_in_the_names_of_fields_and_files_stay_text:
+    pipeline: {columns: [{source: id, type: integer}, {source: "it's \\ <b>", dest: odd, type: integer}]}
+    steps:
+      - land:
+          "1',\",": '{"op":"c","after":{"id":1,"it''s \\ <b>":5}}'
+          "2.json": '{"op":"c","after":{"id":2,"it''s \\ <b>":6}}'
+        tables: {t: [{id: 1, odd: 5}, {id: 2, odd: 6}]}

@@ -42,6 +42,17 @@ fn wrappers_come_off_whichever_a_line_has() {
 }
 
 #[test]
+fn an_update_with_earlier_values_and_no_row_is_a_bad_row() {
+    for (format, kind) in [("maxwell", "update"), ("canal", "UPDATE")] {
+        let yaml = debezium("{source: v, type: string}").replace("debezium", format);
+        for data in [json!({}), json!([{}]), json!([1]), json!(7)] {
+            let old = if format == "canal" { json!([{"id": 1}]) } else { json!({"id": 1}) };
+            staged(&yaml, &lines(&[json!({"type": kind, "data": data, "old": old})])).expect("id", &["! "]);
+        }
+    }
+}
+
+#[test]
 fn a_table_may_own_a_column_called_payload() {
     let yaml = debezium("{source: payload, type: json}").replace("debezium", "kafka-connect");
     let row = json!({"id": 1, "payload": {"id": 2}});

@@ -29,6 +29,12 @@ fn values_are_exact_or_bad() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+#[test]
+fn a_float_written_out_in_full_may_not_become_zero() {
+    let yaml = "format: ndjson\ndest_table: t\ncolumns: [{source: v, type: float}]";
+    staged(yaml, &format!("{{\"v\": 0.{}1}}\n", "0".repeat(330))).expect("v", &["! out of the range of a float"]);
+}
+
 const BY_SEQUENCE: &str = "
 format: ndjson
 dest_table: t
