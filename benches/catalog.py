@@ -45,6 +45,14 @@ def compare(name: str, group: str, title: str, base: Trial, subject: Trial, aim:
     return Benchmark(name, group, title, {"base": base, "subject": subject}, aim=aim)
 
 
+SHARE_OF_SCRIPT = {
+    "big": {"duckdb": 1.15, "sqlite": 0.6, "postgres": 0.85},
+    "many": {"duckdb": 0.7, "sqlite": 0.5, "postgres": 0.7},
+    "tick": {"duckdb": 0.5, "sqlite": 0.4, "postgres": 0.4},
+    "debezium": {"duckdb": 1.3, "sqlite": 0.8, "postgres": 1.0},
+}
+"""The most that filedge should take of the script's time, by race and destination."""
+
 BIG = Feed()
 TICK = Feed(changes=1_000)
 MANY = Feed(changes=200_000, files=1_000)

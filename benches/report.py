@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from catalog import BENCHMARKS, CONTESTANTS, OLD_FILEDGE, Benchmark
+from catalog import BENCHMARKS, CONTESTANTS, OLD_FILEDGE, SHARE_OF_SCRIPT, Benchmark
 
 Timings = dict[str, dict[str, float]]
 """By trial: the fields of a `Timing`."""
@@ -16,9 +16,9 @@ COLOURS = {"filedge": "#0969da", "script": "#8c959f", "dlt": "#d4a72c"}
 
 def cells(results: Results) -> Iterator[tuple[Benchmark, str, Timings]]:
     for benchmark in BENCHMARKS:
-        for dest, title in DEST_TITLES.items():
+        for dest in DEST_TITLES:
             if timings := results["timings"].get(benchmark.name, {}).get(dest):
-                yield benchmark, title, timings
+                yield benchmark, dest, timings
 
 
 def seconds(timings: Timings, trial: str) -> str:
@@ -40,14 +40,15 @@ def row(benchmark: Benchmark, dest: str, timings: Timings) -> dict[str, str]:
     """A line of a table, by heading."""
     if benchmark.aim is None:
         return (
-            {"Workload": f"`{benchmark.name}`: {benchmark.title}", "Into": dest}
+            {"Workload": f"`{benchmark.name}`: {benchmark.title}", "Into": DEST_TITLES[dest]}
             | {f"Filedge {who}" if who == OLD_FILEDGE else who: seconds(timings, who) for who in CONTESTANTS}
             | {"filedge / script": ratio(timings, "filedge", "script")}
+            | {"Aim": str(SHARE_OF_SCRIPT.get(benchmark.name, {}).get(dest, ""))}
             | {"dlt / filedge": ratio(timings, "dlt", "filedge"), "Peak MiB": peak(timings, "filedge")}
         )
     return {
         "Comparison": benchmark.title,
-        "Into": dest,
+        "Into": DEST_TITLES[dest],
         "Seconds": seconds(timings, "subject"),
         "Against": seconds(timings, "base"),
         "Ratio": ratio(timings, "subject", "base", benchmark.per_byte),
@@ -76,8 +77,8 @@ def chart(results: Results) -> str:
     for n, (who, colour) in enumerate(COLOURS.items()):
         marks.append(f'<rect x="{610 + n * 90}" y="15" width="12" height="12" fill="{colour}"/>')
         marks.append(f'<text x="{628 + n * 90}" y="26">{who}</text>')
-    columns = {title: left + n * width for n, title in enumerate(DEST_TITLES.values())}
-    marks += [f'<text x="{x}" y="{top - 12}" font-weight="600">{title}</text>' for title, x in columns.items()]
+    columns = {dest: left + n * width for n, dest in enumerate(DEST_TITLES)}
+    marks += [f'<text x="{x}" y="{top - 12}" font-weight="600">{DEST_TITLES[d]}</text>' for d, x in columns.items()]
 
     rows: dict[str, int] = {}
     for benchmark, dest, timings in cells(results):

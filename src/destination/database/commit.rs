@@ -162,6 +162,6 @@ pub fn explain(connector: &Connector, templates: &Templates, commit: &Commit) ->
             parts.push(sql.with(step, &load)?);
         }
     }
-    parts.extend([sql.write_states(commit)?, "COMMIT;".to_owned()]);
+    parts.extend([sql.write_states(commit)?, sql.render("commit", context! {})?]);
     Ok(parts.join("\n\n"))
 }

@@ -153,7 +153,7 @@ impl Database {
     }
 
     fn commit(&mut self) -> Result<()> {
-        self.driver.execute("COMMIT").map(drop)
+        self.execute("commit", context! {}).map(drop)
     }
 
     /// After a failure nothing is known of the connection, so it goes, and any open transaction with it.

@@ -52,9 +52,7 @@ pub fn exact_type(kind: ColumnType, seen: Seen, source: &Source) -> Option<&'sta
         ColumnType::Boolean if scalars && !seen.number => Some("BOOLEAN"),
         ColumnType::Integer if numbers && !seen.not_integer => Some("BIGINT"),
         // The marks of `values/exact.sql` make a fraction too large for a double.
-        ColumnType::Float if numbers && !seen.may_exceed_a_double() && source.exact.is_none() => {
-            Some("DOUBLE")
-        }
+        ColumnType::Float if numbers && !seen.may_exceed_a_double() && source.exact.is_none() => Some("DOUBLE"),
         _ => None,
     }
 }

@@ -1,0 +1,2 @@
+{# commit.sql: end the transaction of begin.sql. #}
+COMMIT;

@@ -1,0 +1,4 @@
+{# commit.sql: end the transaction of begin.sql. #}
+COMMIT;
+-- The engine's own tables would be vacuumed after every statement.
+RESET checkpoint_threshold;
