@@ -33,7 +33,7 @@ pub struct Member {
 pub fn members(pointers: &[String], seen: impl Fn(&str) -> Option<Seen>) -> Option<Vec<Member>> {
     let names = || pointers.iter().map(|pointer| &pointer[1..]);
     // A struct's names must be plain, and differ in more than case.
-    let is_plain = |name: &&str| !name.is_empty() && !name.contains(['/', '~', ',', '[', '"']);
+    let is_plain = |name: &&str| !name.is_empty() && !name.contains(['/', '~', ',', ':', '[', '"']);
     let distinct: BTreeSet<String> = names().filter(is_plain).map(str::to_lowercase).collect();
     let pays = pointers.len() > WIDE || names().all(|name| seen(name).is_some());
     let member = |name: &str| {

@@ -231,3 +231,13 @@ fn the_sql_for_each_container() {
         );
     }
 }
+
+#[test]
+fn a_field_may_be_named_like_json_punctuation() {
+    for name in [":", ":{", ",", "},"] {
+        let yaml = appending("ndjson", &format!("{{source: '{name}', dest: odd, type: string}}"));
+        let site = Site::new();
+        site.write("odd.json", &format!("{{\"{name}\":\"x\"}}\n")).stage(&yaml, &["odd.json"]);
+        site.expect("odd", &["x"]);
+    }
+}
