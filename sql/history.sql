@@ -16,7 +16,7 @@ repeats AS (
     QUALIFY _order < max(_order) OVER (PARTITION BY {{ listed(names) }}, _position, _time)
 ),
 ends AS (
-    SELECT _serial, lead(_time) OVER (PARTITION BY {{ listed(key) }} ORDER BY _order) AS _filedge_until
+    SELECT _serial, lead(_time) OVER (PARTITION BY {{ listed(key) }} ORDER BY _order NULLS FIRST) AS _filedge_until
     FROM dated
     ANTI JOIN repeats USING (_serial)
 )

@@ -5,7 +5,7 @@
 
 {# The message in `json` as a struct, in one parse. `shape` maps each member to its type, as json_transform takes it. #}
 {% macro parsed(shape, json="json") -%}
-    json_transform({{ json }}, {{ shape | tojson | replace('":"', '": "') | replace('":{', '": {') | replace('","', '", "') | replace('},"', '}, "') | literal }})
+    json_transform({{ json }}, {{ shape | tojson | literal }})
 {%- endmacro %}
 
 {# The types in which parsed() gives a row, and an earlier image of one. Where the files allow it these are structs,

@@ -46,8 +46,8 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// Something wrong in an input file: in one record, or in the file as a whole.
-#[derive(Debug, Clone, Default)]
+/// Something wrong in an input file: in one record, or in the file as a whole. As JSON, it is what `problem.sql` makes.
+#[derive(Debug, Clone, Default, serde::Deserialize)]
 pub struct Fault {
     /// The real line at which the record starts; in Parquet, its row. From 1.
     pub line: Option<u64>,

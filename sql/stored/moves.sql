@@ -1,8 +1,8 @@
 {# stored/moves.sql: the key changes that carry values over, from this batch and from the destination's notes.
    Given:    changes and stored_notes (relations), key (names), changes_key
    Returns:  old_key and new_key (lists of text); gone and arrived (the _order of the delete and of the insert);
-             whether it is stored; and the delete's place, hash and time. An insert that lacks values and has no
-             delete to take them from has no old_key. #}
+             whether it is stored; and the delete's place, with its hash and time if it is new.
+             An insert that lacks values and has no delete to take them from has no old_key. #}
 {% from "keys.sql" import as_text %}
 WITH halves AS (
     SELECT
@@ -39,6 +39,6 @@ FROM pairs
 UNION ALL BY NAME
 SELECT DISTINCT
     unnest(from_json(_filedge_detail, '{"old_key": ["VARCHAR"], "new_key": ["VARCHAR"], "gone": "VARCHAR", "arrived": "VARCHAR"}')),
-    true AS stored
+    true AS stored, _place AS place
 FROM {{ stored_notes }}
 WHERE _filedge_note NOT LIKE 'deleted%'

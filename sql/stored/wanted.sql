@@ -1,9 +1,9 @@
 {# stored/wanted.sql: the keys whose stored rows this batch cannot do without.
    A change above all that the destination has seen cannot be stale, so an orderly feed wants none.
-   Given:    changes (relation), key (names), top (the highest position and path applied), and wants (which kinds) #}
+   Given:    input (relation: the changes), key (names), top (the highest position and path applied), and wants (which kinds) #}
 {% from "keys.sql" import listed %}
 SELECT DISTINCT {{ listed(key) }}
-FROM {{ changes }}
+FROM {{ input }}
 WHERE _op <> 'truncate'
 {% if not wants.every_key %}
   AND (

@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         pipeline: &pipeline,
         files: &args.files,
         target: args.to.or(named).unwrap_or(Target::Table),
-        resources: args.resources.resources(),
+        resources: args.resources.impose(),
         on_terminal: args.output.is_none() && io::stdout().is_terminal(),
     };
 

@@ -37,8 +37,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let dir = args.site.dir.clone().or(args.site.audit.registered()?.map(|entry| entry.watched_directory));
     ensure!(dir.is_some() || !args.analyze, "--analyze needs files to run on; pass --dir DIR");
-    let planner =
-        Planner::new(Pipeline::load(&args.site.audit.config()?)?, Engine::open(&args.resources.resources())?)?;
+    let planner = Planner::new(Pipeline::load(&args.site.audit.config()?)?, Engine::open(&args.resources.impose())?)?;
     let audit = args.site.audit.audit_url().ok().and_then(|url| url.strip_prefix("sqlite:///").map(Into::into));
     let explanation =
         run::explain(planner, dir.as_deref().map(|dir| (dir, audit)), args.stage.as_deref(), args.analyze)?;

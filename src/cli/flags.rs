@@ -194,7 +194,8 @@ pub struct ResourceFlags {
 }
 
 impl ResourceFlags {
-    pub fn resources(&self) -> Resources {
+    /// Bounds filedge's own threads, and gives the limits for the engine.
+    pub fn impose(&self) -> Resources {
         if let Some(threads) = self.threads {
             // These read the files, and plan several tables at once. It fails only if they have started.
             drop(rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global());

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::flags::AuditFlags;
+use super::output::printable;
 use crate::audit::Audit;
 use crate::destination::{self, Access};
 use crate::engine::{Engine, Resources, Templates};
@@ -48,7 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         for Check { name, error, latency_ms, .. } in &checks {
             match error {
                 None => say!("{name}: ok ({latency_ms} ms)")?,
-                Some(error) => tell!("{name}: unreachable: {error}"),
+                Some(error) => tell!("{name}: unreachable: {}", printable(error)),
             }
         }
     }

@@ -73,7 +73,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         dest_table: args.dest_table.as_deref(),
         output: &args.output,
         audit: default_audit_file(&args.output),
-        resources: args.resources.resources(),
+        resources: args.resources.impose(),
     })?;
     create(&args.output, &draft.yaml).with_context(|| format!("cannot write {output}"))?;
 

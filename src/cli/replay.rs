@@ -37,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let access = if args.yes { Access::Write } else { Access::Read };
-    let mut site = Site::open(&args.site.resolve()?, access, &args.resources.resources())?;
+    let mut site = Site::open(&args.site.resolve()?, access, &args.resources.impose())?;
     if args.yes {
         return load(&mut site, Mode::Replay, args.json, &args.log);
     }

@@ -51,7 +51,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     args.telemetry.refuse()?;
     let (access, mode) = if args.dry_run { (Access::Read, Mode::DryRun) } else { (Access::Write, Mode::Run) };
-    let mut site = Site::open(&args.site.resolve()?, access, &args.resources.resources())?;
+    let mut site = Site::open(&args.site.resolve()?, access, &args.resources.impose())?;
     if args.watch {
         return watch(&mut site, args.json, &args.log);
     }

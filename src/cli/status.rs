@@ -60,7 +60,7 @@ fn every_pipeline(Args { json, audit: flags, .. }: Args) -> Result<ExitCode> {
             }
             Err(error) => {
                 object.insert("error".to_owned(), json!(format!("{error:#}")));
-                blocks.push(format!("{id}: ERROR: {error:#}"));
+                blocks.push(printable(&format!("{id}: ERROR: {error:#}")));
             }
         }
         objects.push(object);

@@ -106,5 +106,5 @@ fn check(args: &Args) -> Result<Validation> {
         pipeline.encoding = encoding_named(name)?;
     }
     let input = Input::open(&args.file, &pipeline)?;
-    validate(&Planner::new(pipeline, Engine::open(&args.resources.resources())?)?, input)
+    validate(&Planner::new(pipeline, Engine::open(&args.resources.impose())?)?, input)
 }

@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut site = Site::open(&args.site.resolve()?, Access::Read, &args.resources.resources())?;
+    let mut site = Site::open(&args.site.resolve()?, Access::Read, &args.resources.impose())?;
     let comparison = Round::begin(&mut site, Mode::Inspect, &show_problems)?.verify()?;
     let total = |kind| comparison.tables.iter().map(|table| table.count(kind)).sum::<u64>();
     let equal = DIFFERENCES.into_iter().all(|kind| total(kind) == 0);

@@ -37,6 +37,11 @@ pub trait Destination {
     /// The `_filedge_state` rows of `tables`, in their order. Writes nothing.
     fn states(&mut self, tables: &[&TableName]) -> Result<Vec<Option<StateRow>>>;
 
+    /// Whether [`Self::states`] found a batch only partly applied. Only a reader can, and only without transactions.
+    fn is_mid_batch(&self) -> bool {
+        false
+    }
+
     fn has_rows(&mut self, table: &TableName) -> Result<bool>;
 
     /// Those of `hashes` that `_filedge_applied_files` lists for `table`. Only warehouses keep such markers.

@@ -97,9 +97,9 @@ impl Templates {
 
     /// The text of every template in force.
     pub fn sources(&self) -> impl Iterator<Item = Vec<u8>> {
-        let built_in =
-            Self::names().into_iter().filter(|name| !self.own.contains_key(*name)).filter_map(Self::built_in);
-        built_in.map(Vec::from).chain(self.own.values().filter_map(|path| std::fs::read(path).ok()))
+        let built_in = BUILT_IN.iter().filter(|(name, _)| !self.own.contains_key(**name));
+        let own = self.own.keys().filter_map(|name| self.jinja.get_template(name).ok());
+        built_in.map(|(_, text)| text.to_vec()).chain(own.map(|template| template.source().into()))
     }
 
     pub fn render(&self, name: &str, context: impl Into<Value>) -> Result<String> {

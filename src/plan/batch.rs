@@ -8,7 +8,7 @@ use minijinja::value::Serde;
 
 use super::order::Restart;
 use super::script::{Chain, Script};
-use super::table::{Problem, TableBatch};
+use super::table::{BadRow, TableBatch};
 use super::{BadFile, Batch, Fetch, FileReport, Outcome, Plan, Planner, Purpose, findings, stage};
 use crate::error::Fault;
 use crate::landing::{Input, Layout};
@@ -169,7 +169,7 @@ impl<'a> Attempt<'a> {
         self.add(file, vec![fault], 1).unreadable = true;
     }
 
-    fn note_problems(&mut self, mut problems: Vec<Problem>) {
+    fn note_problems(&mut self, mut problems: Vec<BadRow>) {
         problems.sort_by_key(|problem| (problem.file, problem.record));
         // One message may change several tables.
         problems.dedup_by_key(|problem| (problem.file, problem.record));
@@ -200,7 +200,7 @@ impl<'a> Attempt<'a> {
         Ok(failed)
     }
 
-    fn bad_rows_warning(&self, problems: &[Problem]) -> Option<crate::error::Diagnostic> {
+    fn bad_rows_warning(&self, problems: &[BadRow]) -> Option<crate::error::Diagnostic> {
         let staged = problems.first().map(|problem| (problem.file, fault_of(problem)));
         let (file, fault) =
             staged.or_else(|| self.bad.values().find_map(|bad| Some((bad.file, bad.faults.first()?.clone()))))?;
@@ -251,13 +251,10 @@ fn report_on(tables: &[TableBatch], file: usize) -> FileReport {
     }
 }
 
-fn fault_of(problem: &Problem) -> Fault {
+fn fault_of(row: &BadRow) -> Fault {
     // An analyst's decoder may give plain text.
-    let parts: serde_json::Value = serde_json::from_str(&problem.problem).unwrap_or_default();
-    let part = |name: &str| parts[name].as_str().map(str::to_owned);
-    let cause = part("cause").unwrap_or_else(|| problem.problem.clone());
-    let fix = part("fix").unwrap_or_else(|| "correct the row".to_owned());
-    Fault { record: problem.record, column: part("column"), ..Fault::new(cause, fix) }
+    let fault = serde_json::from_str(&row.problem).unwrap_or_else(|_| Fault::new(&row.problem, "correct the row"));
+    Fault { record: row.record, ..fault }
 }
 
 fn locate(input: &Input, faults: &mut [Fault]) -> Result<()> {

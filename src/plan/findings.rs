@@ -70,12 +70,6 @@ pub(super) fn count_and_warn(table: &TableBatch, plan: &mut Plan) {
     plan.tally.zero_dates += summary.changes().map(|group| group.zero_dates).sum::<u64>();
 
     let name = &table.table.name;
-    if table.moved_late {
-        let doubt = format!("a key change in `{name}` lacks values and came out of order, and loaded files are gone");
-        let doubt =
-            Diagnostic::new(doubt).note("a value that the old key has since overwritten may not be carried over");
-        plan.warnings.push(doubt.hint("to be sure of it, restore the files and run `filedge replay --yes`"));
-    }
     let is_new = |field: &&str| !table.batch.reported_fields.contains(&format!("{name}.{field}"));
     let fields: Vec<_> = summary.undeclared().into_iter().filter(is_new).collect();
     let Some(first) = summary.changes().filter(|group| group.undeclared.is_some()).map(|group| group.file).min() else {

@@ -11,7 +11,7 @@ use super::memory::Truncate;
 use super::script::Chain;
 use super::table::TableBatch;
 use super::{Fetch, Purpose};
-use crate::destination::Selection;
+use crate::destination::{Selection, Table};
 
 #[derive(Default, Deserialize)]
 struct Tangle {
@@ -26,11 +26,10 @@ impl<'a> TableBatch<'a> {
     pub fn needs_stored_rows(&self) -> bool {
         let Some(cdc) = &self.table.cdc else { return false };
         cdc.soft_deletes
-            || cdc.history_table.is_some()
             || matches!(self.batch.purpose, Purpose::Trace | Purpose::ExplainEveryStage)
             || self.summary.any(|group| group.partial || group.op == "truncate")
             || self.snapshot_may_lift_stored_rows()
-            || self.reaches_back(!self.before.open_moves.is_empty())
+            || self.reaches_back(cdc.history_table.is_some() || !self.before.open_moves.is_empty())
     }
 
     fn snapshot_may_lift_stored_rows(&self) -> bool {
@@ -58,9 +57,11 @@ impl<'a> TableBatch<'a> {
         while tangle.tangled && self.follow_moves()? {
             tangle = self.recall(fetch)?;
         }
+        if tangle.tangled {
+            self.refuse_lost_values(fetch, !tangle.open_moves.is_empty())?;
+        }
         self.memory.open_moves.extend(std::mem::take(&mut tangle.open_moves));
         self.moved = tangle.moved;
-        self.moved_late = tangle.tangled && tangle.moved && self.targets.history.is_none();
 
         let truncates = &self.before.truncates;
         let truncated = self.summary.count("truncate") > 0 || !truncates.is_empty();
@@ -105,6 +106,27 @@ impl<'a> TableBatch<'a> {
         }
         self.script.from("changes").step("paired", "stored/moves.sql")?.store("moves")?;
         self.script.row("stored/tangle.sql", context! { open_moves => Serde(&self.before.open_moves) })
+    }
+
+    /// With `unpaired`, an insert lacks its delete, which the destination may have under any key.
+    fn refuse_lost_values(&mut self, fetch: &mut Fetch, unpaired: bool) -> Result<()> {
+        let mut every_note = None;
+        if let Some(notes) = self.targets.notes.as_ref().filter(|_| unpaired) {
+            self.script.fetch(fetch, notes, Selection { keys: None, open_only: false }, "every_note")?;
+            every_note = Some(self.script.relation("every_note"));
+        }
+        self.script.execute("stored/lost.sql", context! { every_note, open_moves => Serde(&self.before.open_moves) })?;
+        self.summarize()
+    }
+
+    /// All that a batch which needs no stored rows does need for a history table.
+    pub fn fetch_open_versions(&self, fetch: &mut Fetch, history: &Table) -> Result<()> {
+        let wants = context! { every_key => true };
+        let changes = self.script.from("staged").step("changes", "changes.sql")?;
+        changes.then("keys", "stored/wanted.sql", context! { wants })?.store("wanted")?;
+        let wanted = self.script.relation("wanted");
+        let selection = Selection { keys: Some((&wanted, &self.targets.rows.key)), open_only: true };
+        self.script.fetch(fetch, history, selection, "stored_versions")
     }
 
     /// Whether that found more keys.

@@ -39,8 +39,6 @@ pub struct Planner {
     pub engine: Arc<Engine>,
     /// For each of the pipeline's tables.
     pub targets: Vec<Targets>,
-    /// What the audit records of the SQL that loaded a file.
-    pub sql_hash: String,
     /// Where set, it collects the SQL as it runs.
     pub transcript: Option<Mutex<Transcript>>,
     user_sql: Vec<user_sql::UserSql>,
@@ -208,16 +206,7 @@ impl Planner {
         let templates = Templates::load(&pipeline)?;
         let user_sql = user_sql::bind(&pipeline, &templates, &engine)?;
         let targets = (0..pipeline.tables.len()).map(|index| Targets::of(&pipeline, index)).collect();
-        let sql_hash = sql_hash(&pipeline, &templates);
-        Ok(Self {
-            pipeline,
-            templates: templates.into(),
-            engine: engine.into(),
-            targets,
-            sql_hash,
-            transcript: None,
-            user_sql,
-        })
+        Ok(Self { pipeline, templates: templates.into(), engine: engine.into(), targets, transcript: None, user_sql })
     }
 
     pub fn plan(&self, batch: &Batch, fetch: &mut Fetch) -> Result<Outcome> {
@@ -238,28 +227,30 @@ impl Planner {
         items.into_par_iter().map(work).collect::<Vec<_>>().into_iter().collect()
     }
 
+    /// For the audit, a hash of all that decides the SQL but the files: the tables' settings, and the templates in force.
+    pub fn sql_hash(&self) -> String {
+        let Pipeline { format, write_mode, tables, csv, .. } = &self.pipeline;
+        let mut settings = serde_json::json!([format.name, write_mode, tables, csv]);
+        drop_lines(&mut settings);
+        let mut hasher = Sha256::new_with_prefix(settings.to_string());
+        self.templates.sources().for_each(|source| hasher.update(source));
+        hex::encode(hasher.finalize())
+    }
+
     /// What a destination that has nothing remembers.
     pub fn blank_memories(&self) -> Vec<Memory> {
         self.pipeline.tables.iter().map(|table| Memory::blank(&self.pipeline, table)).collect()
     }
 }
 
-/// A hash of all that decides the SQL but the files: the tables' settings, and the templates in force.
-fn sql_hash(pipeline: &Pipeline, templates: &Templates) -> String {
-    fn without_lines(value: &mut serde_json::Value) {
-        match value {
-            serde_json::Value::Object(fields) => {
-                fields.shift_remove("line");
-                fields.values_mut().for_each(without_lines);
-            }
-            serde_json::Value::Array(items) => items.iter_mut().for_each(without_lines),
-            _ => {}
+/// Where a setting stands in the pipeline file does not change what it does.
+fn drop_lines(value: &mut serde_json::Value) {
+    match value {
+        serde_json::Value::Object(fields) => {
+            fields.shift_remove("line");
+            fields.values_mut().for_each(drop_lines);
         }
+        serde_json::Value::Array(items) => items.iter_mut().for_each(drop_lines),
+        _ => {}
     }
-    let Pipeline { format, write_mode, tables, csv, .. } = pipeline;
-    let mut settings = serde_json::json!([format.name, write_mode, tables, csv]);
-    without_lines(&mut settings);
-    let mut hasher = Sha256::new_with_prefix(settings.to_string());
-    templates.sources().for_each(|source| hasher.update(source));
-    hex::encode(hasher.finalize())
 }

@@ -28,17 +28,22 @@ pub(super) struct TableBatch<'a> {
     pub in_order: bool,
     /// Some key change carries values.
     pub moved: bool,
-    /// Some of those came out of order, and only the stored rows could be asked for their values.
-    pub moved_late: bool,
     pub stale: (u64, Vec<Vec<Option<String>>>),
 }
 
 #[derive(Deserialize)]
-pub(super) struct Problem {
+pub(super) struct BadRow {
     pub file: usize,
     pub record: Option<u64>,
     pub problem: String,
     pub total: u64,
+}
+
+/// A [`Write`] whose rows have yet to be counted.
+struct Draft<'a> {
+    table: &'a destination::Table,
+    relation: &'static str,
+    clear: Clear,
 }
 
 #[derive(Default, Deserialize)]
@@ -67,7 +72,6 @@ impl<'a> TableBatch<'a> {
             merging: false,
             in_order: false,
             moved: false,
-            moved_late: false,
             stale: (0, Vec::new()),
         };
         table.summarize()?;
@@ -95,17 +99,20 @@ impl<'a> TableBatch<'a> {
             let Some(known) = self.merge(fetch)? else { return Ok(None) };
             known.step("unsettled", "stored/unsettled.sql")?
         } else {
+            self.targets.history.iter().try_for_each(|history| self.fetch_open_versions(fetch, history))?;
             self.script.from("staged").step("changes", "changes.sql")?
         };
         if !self.user_sql.computed.is_empty() {
             chain = self.held_to_its_rows(chain, "compute", &["_serial"])?;
         }
         let checked = self.held_to_its_rows(self.transform(chain)?, "check", &["_serial"])?;
+        // Each reader must get the same value from an expression such as `uuid()`.
+        let has_readers = self.merging || self.targets.history.is_some();
+        let checked =
+            if has_readers && !self.user_sql.computed.is_empty() { checked.store("judged")? } else { checked };
         if !self.merging {
             return Ok(Some(checked));
         }
-        // The table and its history must get one value from an expression such as `uuid()`.
-        let checked = if self.user_sql.computed.is_empty() { checked } else { checked.store("judged")? };
         checked.step("rejoined", "stored/rejoin.sql")?.view("events").map(Some)
     }
 
@@ -134,7 +141,7 @@ impl<'a> TableBatch<'a> {
     }
 
     /// The bad rows, at most `limit` of each file.
-    pub fn problems(&self, checked: Chain, limit: Option<usize>) -> Result<Vec<Problem>> {
+    pub fn problems(&self, checked: Chain, limit: Option<usize>) -> Result<Vec<BadRow>> {
         let after_staging = self.user_sql.can_fail() || !self.script.planner.templates.own().is_empty();
         if after_staging {
             checked.rows("report/problems.sql", context! { after_staging, limit })
@@ -149,7 +156,7 @@ impl<'a> TableBatch<'a> {
     pub fn finish(mut self, checked: Chain<'a>) -> Result<Outcome> {
         let mut plan = Plan::default();
         findings::count_and_warn(&self, &mut plan);
-        let mut writes = if self.table.cdc.is_some() {
+        let drafts = if self.table.cdc.is_some() {
             if let Some(refusal) = self.weigh_disorder(checked.clone(), &mut plan)? {
                 return Ok(refusal);
             }
@@ -157,12 +164,15 @@ impl<'a> TableBatch<'a> {
         } else {
             vec![self.keyless_write(checked)?]
         };
-        let relations = Vec::from_iter(writes.iter().map(|write| write.rows.clone()));
-        let mut facts: Vec<PlanFacts> = self.script.rows("report/plan.sql", context! { relations })?;
+        let relations = Vec::from_iter(drafts.iter().map(|draft| self.script.relation(draft.relation)));
+        let mut facts: Vec<PlanFacts> =
+            self.script.rows("report/plan.sql", context! { relations => relations.clone() })?;
         facts.sort_by_key(|facts| facts.number);
-        for (write, facts) in writes.iter_mut().zip(&facts) {
-            (write.upserts, write.deletes) = (facts.upserts, facts.deletes);
-        }
+        let write = |((draft, rows), facts): ((Draft, String), &PlanFacts)| {
+            let (upserts, deletes) = (facts.upserts, facts.deletes);
+            Write { table: draft.table.clone(), clear: draft.clear, rows, upserts, deletes }
+        };
+        let writes = drafts.into_iter().zip(relations).zip(&facts).map(write).collect();
         let PlanFacts { upserts, deletes, soft_deletes, unknown, .. } = facts.into_iter().next().unwrap_or_default();
         if self.table.cdc.is_some() {
             self.memory.has_rows = upserts > 0 || (self.memory.has_rows && deletes == 0);
@@ -176,7 +186,7 @@ impl<'a> TableBatch<'a> {
         Ok(Outcome::Ready(plan))
     }
 
-    fn keyed_writes(&self, checked: Chain<'a>) -> Result<Vec<Write>> {
+    fn keyed_writes(&self, checked: Chain<'a>) -> Result<Vec<Draft<'a>>> {
         let soft = self.table.cdc.as_ref().is_some_and(|cdc| cdc.soft_deletes);
         if soft {
             self.latest(checked.clone().step("upserts", "contract/upserts.sql")?)?.store("live")?;
@@ -186,28 +196,35 @@ impl<'a> TableBatch<'a> {
             latest = latest.store("newest")?;
         }
         let plan = latest.clone().step("planned", "plan.sql")?.store("plan")?;
-        if !self.merging {
-            self.script.drop("staged")?;
-        }
-        let mut writes = vec![self.write(&self.targets.rows, "plan")];
+        let draft = |table, relation| Draft { table, relation, clear: Clear::Nothing };
+        let mut drafts = vec![draft(&self.targets.rows, "plan")];
 
+        let history = self.targets.history.as_ref();
+        let events = match history {
+            Some(_) if !self.merging => checked.step("opened", "stored/open_versions.sql")?,
+            _ => checked,
+        };
         let deletes =
             self.summary.any(|group| group.op == "delete" || group.changes_key) || self.table.filter.is_some();
         if let Some(notes) = self.targets.notes.as_ref().filter(|_| deletes || self.before.top.path.is_empty()) {
-            let noted = match (&self.targets.history, self.merging) {
-                (Some(_), _) => checked.clone(),
+            let noted = match (history, self.merging) {
+                (Some(_), _) => events.clone(),
                 (None, true) => latest,
                 (None, false) => plan,
             };
             let moves = self.moved.then(|| self.script.relation("moves"));
-            noted.then("noted", "stored/notes.sql", context! { moves })?.view("notes")?;
-            writes.push(self.write(notes, "notes"));
+            let noted = noted.then("noted", "stored/notes.sql", context! { moves })?;
+            if history.is_some() { noted.store("notes") } else { noted.view("notes") }?;
+            drafts.push(draft(notes, "notes"));
         }
-        if let Some(history) = &self.targets.history {
-            checked.step("history", "history.sql")?.store("versions")?;
-            writes.push(self.write(history, "versions"));
+        if let Some(history) = history {
+            events.step("history", "history.sql")?.store("versions")?;
+            drafts.push(draft(history, "versions"));
         }
-        Ok(writes)
+        if !self.merging {
+            self.script.drop("staged")?;
+        }
+        Ok(drafts)
     }
 
     fn latest(&self, chain: Chain<'a>) -> Result<Chain<'a>> {
@@ -228,7 +245,7 @@ impl<'a> TableBatch<'a> {
         result.step(name, "contract/all.sql")
     }
 
-    fn keyless_write(&self, checked: Chain<'a>) -> Result<Write> {
+    fn keyless_write(&self, checked: Chain<'a>) -> Result<Draft<'a>> {
         let files = &self.batch.files;
         let (only_file, clear) = match self.script.planner.pipeline.write_mode {
             // No file has that index: a snapshot that sorts before the one in the table does not replace it.
@@ -239,16 +256,6 @@ impl<'a> TableBatch<'a> {
             _ => (None, Clear::Files(files.iter().map(|file| file.input.hash.clone()).collect())),
         };
         checked.then("planned", "plan.sql", context! { only_file })?.view("plan")?;
-        Ok(Write { clear, ..self.write(&self.targets.rows, "plan") })
-    }
-
-    fn write(&self, table: &destination::Table, relation: &str) -> Write {
-        Write {
-            table: table.clone(),
-            clear: Clear::Nothing,
-            rows: self.script.relation(relation),
-            upserts: 0,
-            deletes: 0,
-        }
+        Ok(Draft { table: &self.targets.rows, relation: "plan", clear })
     }
 }

@@ -58,7 +58,7 @@ impl Round<'_> {
         let reports = std::mem::take(&mut plan.files);
         let loading: Vec<_> = files.iter().zip(&reports).filter(|(file, _)| file.is_new() || replays).collect();
         (self.observer)(Event::Planned { bytes: loading.iter().map(|(file, _)| file.size()).sum() });
-        let mut receipt = Receipt { sql_hash: self.site.planner.sql_hash.clone(), ..Receipt::default() };
+        let mut receipt = Receipt { sql_hash: self.site.planner.sql_hash(), ..Receipt::default() };
         for &(file, report) in &loading {
             let quarantined = self.set_aside(file, report, &mut plan.warnings)?;
             let sort_name = file.is_new().then(|| file.place.sort_name.clone());

@@ -36,8 +36,10 @@ impl Database {
     fn read_states(&mut self, tables: &[&TableName]) -> Result<Vec<Option<StateRow>>> {
         let mut states = vec![None; tables.len()];
         for (table, wanted) in self.dialect.by_state_table(tables.iter().copied().zip(0..)) {
-            if self.layout(&table)?.is_none() {
-                continue;
+            let Some(layout) = self.layout(&table)? else { continue };
+            if ["destination_table", "revision", "state"].iter().any(|column| layout.find(column).is_none()) {
+                let foreign = Diagnostic::new(format!("the table `{table}` is not one that filedge made"));
+                return Err(foreign.at(&self.name).hint("filedge needs that name; rename the table").into());
             }
             let names = Vec::from_iter(wanted.iter().map(|(name, _)| name.clone()));
             for row in self.query("read_state", context! { table => Serde(self.dialect.place(&table)), names })? {

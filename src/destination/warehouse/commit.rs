@@ -5,7 +5,6 @@
 //! statements reads the staged files, which are deleted before the next batch begins. So a statement that starts
 //! late fails, and one that is already running conflicts, in Delta, with any later change to its table.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -65,11 +64,7 @@ impl Warehouse {
         let states = self.read_states(tables)?;
         let interrupted = states.iter().any(Stored::is_under_way);
         if self.access == Access::Read {
-            if interrupted {
-                let warning = "a batch is only partly applied; a run is at work, or the next one will finish it";
-                // `eprintln!` would panic on a closed pipe.
-                drop(writeln!(io::stderr(), "warning: {warning}"));
-            }
+            self.mid_batch.set(interrupted);
             return Ok(states);
         }
         for stored in &states {

@@ -15,7 +15,7 @@ mod sql;
 mod tables;
 mod types;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
@@ -107,6 +107,7 @@ struct Warehouse {
     closed: RefCell<HashSet<String>>,
     /// The staging prefixes under which an earlier run may have left something.
     unswept: RefCell<Vec<String>>,
+    mid_batch: Cell<bool>,
 }
 
 pub fn open(
@@ -122,8 +123,8 @@ pub fn open(
         }
         _ => Box::new(bigquery::Bigquery::new(sql.clone())?),
     };
-    let (layouts, closed, unswept) = Default::default();
-    Ok(Box::new(Warehouse { service, sql, engine, access, layouts, closed, unswept }))
+    let (layouts, closed, unswept, mid_batch) = Default::default();
+    Ok(Box::new(Warehouse { service, sql, engine, access, layouts, closed, unswept, mid_batch }))
 }
 
 pub fn describe(connector: &Connector) -> Result<String> {
@@ -189,6 +190,10 @@ impl Destination for Warehouse {
     /// With write access, it first finishes a batch that was interrupted on Databricks.
     fn states(&mut self, tables: &[&TableName]) -> Result<Vec<Option<StateRow>>> {
         Ok(self.explained(self.settled_states(tables))?.into_iter().map(commit::Stored::into_state).collect())
+    }
+
+    fn is_mid_batch(&self) -> bool {
+        self.mid_batch.get()
     }
 
     fn has_rows(&mut self, table: &TableName) -> Result<bool> {

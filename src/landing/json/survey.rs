@@ -86,6 +86,16 @@ impl Seen {
         other.fewest_keys.into_iter().for_each(|keys| self.note_object(keys));
     }
 
+    /// Whether there is nothing but numbers and null.
+    pub fn only_numbers(&self) -> bool {
+        !(self.boolean || self.string || self.array || self.object)
+    }
+
+    /// Whether every number, if there is one, is an integer that 64 bits hold.
+    pub fn numbers_are_integers(&self) -> bool {
+        !(self.not_integer || self.extreme_number)
+    }
+
     /// Whether a number may be too large or too small for a double, which would make it infinity or zero.
     pub fn may_exceed_a_double(&self) -> bool {
         self.long_number && (self.exponent || self.extreme_number)

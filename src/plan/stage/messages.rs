@@ -88,9 +88,7 @@ impl Messages {
 
     /// Whether there are integers at a dotted path, and nothing else but null.
     pub fn has_only_integers_at(&self, dotted: &str) -> bool {
-        let others =
-            |it: &Seen| it.not_integer || it.extreme_number || it.boolean || it.string || it.array || it.object;
-        self.at(dotted).is_some_and(|it| it.number && !others(it))
+        self.at(dotted).is_some_and(|it| it.number && it.only_numbers() && it.numbers_are_integers())
     }
 
     /// The keys of the object at a dotted path.

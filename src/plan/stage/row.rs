@@ -33,7 +33,7 @@ pub struct Member {
 pub fn members(pointers: &[String], seen: impl Fn(&str) -> Option<Seen>) -> Option<Vec<Member>> {
     let names = || pointers.iter().map(|pointer| &pointer[1..]);
     // A struct's names must be plain, and differ in more than case.
-    let is_plain = |name: &&str| !name.is_empty() && !name.contains(['/', '~', ',', ':', '[', '"']);
+    let is_plain = |name: &&str| !name.is_empty() && !name.contains(['/', '~', ',', '[', '"']);
     let distinct: BTreeSet<String> = names().filter(is_plain).map(str::to_lowercase).collect();
     let pays = pointers.len() > WIDE || names().all(|name| seen(name).is_some());
     let member = |name: &str| {
@@ -46,13 +46,12 @@ pub fn members(pointers: &[String], seen: impl Fn(&str) -> Option<Seen>) -> Opti
 
 /// The type in which DuckDB can parse all that was `seen`, exactly, for a column of `kind`.
 pub fn exact_type(kind: ColumnType, seen: Seen, source: &Source) -> Option<&'static str> {
-    let scalars = !(seen.string || seen.array || seen.object);
-    let numbers = scalars && !seen.boolean && !seen.extreme_number;
+    let fits_a_double = !(seen.extreme_number || seen.may_exceed_a_double());
     match kind {
-        ColumnType::Boolean if scalars && !seen.number => Some("BOOLEAN"),
-        ColumnType::Integer if numbers && !seen.not_integer => Some("BIGINT"),
+        ColumnType::Boolean if !(seen.number || seen.string || seen.array || seen.object) => Some("BOOLEAN"),
+        ColumnType::Integer if seen.only_numbers() && seen.numbers_are_integers() => Some("BIGINT"),
         // The marks of `values/exact.sql` make a fraction too large for a double.
-        ColumnType::Float if numbers && !seen.may_exceed_a_double() && source.exact.is_none() => Some("DOUBLE"),
+        ColumnType::Float if seen.only_numbers() && fits_a_double && source.exact.is_none() => Some("DOUBLE"),
         _ => None,
     }
 }

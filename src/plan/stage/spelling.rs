@@ -62,7 +62,7 @@ impl Spelling {
             scale,
             format: format.map(str::to_owned),
             container: Some(source.container()),
-            numbers_only: seen.is_some_and(|it| it.number && !(it.string || it.boolean || it.array || it.object)),
+            numbers_only: seen.is_some_and(|it| it.number && it.only_numbers()),
             no_strings: kind == Some(ColumnType::Json) && seen.is_some_and(|seen| !seen.string),
             usual_only: source.files.is_empty() || seen.is_some_and(|seen| is_all_usual(kind, format, seen)),
             plain_iso: false,
@@ -74,7 +74,7 @@ impl Spelling {
 }
 
 fn is_all_usual(kind: Option<ColumnType>, format: Option<&str>, seen: Seen) -> bool {
-    let integers = seen.number && !seen.not_integer;
+    let integers = seen.numbers_are_integers();
     let (booleans, numbers, strings) = match (kind, format) {
         (None, _) => (false, integers, !seen.not_timestamp),
         (Some(ColumnType::Boolean), _) => (true, integers, false),

@@ -5,6 +5,9 @@ use minijinja::Value;
 
 use crate::engine::{Templates, ident, indent};
 
+/// Stages that read their input more than once. DuckDB would store all of it to save their narrow passes.
+const REREADERS: [&str; 2] = ["latest", "history"];
+
 /// One statement, and what it is made of.
 #[derive(Debug, Clone)]
 pub struct Statement {
@@ -58,10 +61,9 @@ impl Statement {
             Target::View(view) => format!("CREATE OR REPLACE VIEW {view} AS\n"),
             Target::Append(table) => format!("INSERT INTO {table}\n"),
         };
-        // latest.sql reads its input twice, and DuckDB would store all of it to save a narrow second pass.
-        let ranking = stages.iter().position(|stage| stage.name == "latest").unwrap_or_default();
+        let rereader = stages.iter().position(|stage| REREADERS.contains(&stage.name)).unwrap_or_default();
         let expression = |(index, stage): (usize, &Stage)| {
-            let inlined = if index < ranking { "NOT MATERIALIZED " } else { "" };
+            let inlined = if index < rereader { "NOT MATERIALIZED " } else { "" };
             format!("-- {}\n{} AS {inlined}(\n    {}\n)", stage.template, stage.relation(), indent(&stage.sql, 4))
         };
         let expressions: Vec<String> = stages.iter().enumerate().map(expression).collect();

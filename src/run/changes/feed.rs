@@ -52,14 +52,7 @@ struct Sighting {
 struct BadRow {
     file: usize,
     record: Option<u64>,
-    problem: Problem,
-}
-
-#[derive(Deserialize)]
-struct Problem {
-    column: Option<String>,
-    cause: String,
-    fix: String,
+    problem: Fault,
 }
 
 impl Feed {
@@ -68,9 +61,8 @@ impl Feed {
         let (mut sightings, mut faults) = (Vec::new(), Vec::new());
         for run in queries.runs {
             for mut sighting in sight(engine, queries, run)? {
-                if let Some(BadRow { file, record, problem: Problem { column, cause, fix } }) = sighting.bad_row.take()
-                {
-                    faults.push((run.first + file, Fault { record, column, ..Fault::new(cause, fix) }));
+                if let Some(BadRow { file, record, problem }) = sighting.bad_row.take() {
+                    faults.push((run.first + file, Fault { record, ..problem }));
                 }
                 sightings.push(sighting);
             }

@@ -7,7 +7,7 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde::Deserialize;
 
-use super::reader::{Problem, Reader};
+use super::reader::Reader;
 use super::types;
 use crate::error::{Diagnostic, Fault};
 use crate::landing::Input;
@@ -95,7 +95,7 @@ struct Values {
 #[derive(Deserialize)]
 struct BadRow {
     file: usize,
-    problem: Problem,
+    problem: Fault,
 }
 
 /// A row of `infer/schemas.sql`.
@@ -130,7 +130,7 @@ impl Feed {
                     table.by_name.entry(field.name.clone()).or_default().add(field);
                 }
                 if let Some(BadRow { file, problem }) = values.bad_row {
-                    faults.entry(file).or_insert(problem.into());
+                    faults.entry(file).or_insert(problem);
                 }
             }
             if group.container != Container::Json {

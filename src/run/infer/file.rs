@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::column::{self, Guess};
 use super::feed::Feed;
-use super::reader::{Problem, Reader, any_format, container_of, plain_format};
+use super::reader::{Reader, any_format, container_of, plain_format};
 use crate::engine::Resources;
 use crate::error::{Diagnostic, Fault};
 use crate::landing::Input;
@@ -62,7 +62,7 @@ impl Sample<'_> {
         struct Row {
             names: Vec<String>,
             texts: Vec<Option<String>>,
-            problem: Option<Problem>,
+            problem: Option<Fault>,
         }
 
         let (reader, mut pipeline, input) = self.open()?;
@@ -77,7 +77,7 @@ impl Sample<'_> {
         let (mut page, mut indexes) = (Page::default(), HashMap::new());
         let mut fault = input.malformed.first().cloned();
         for row in reader.ask::<Row>(&stages, "infer/page.sql", context! { skip })? {
-            fault = fault.or(row.problem.map(Fault::from));
+            fault = fault.or(row.problem);
             let (mut values, mut earlier) = (HashMap::new(), HashMap::new());
             for (name, text) in row.names.into_iter().zip(row.texts) {
                 // A header may have a name twice.

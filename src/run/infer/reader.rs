@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::engine::{Engine, Resources, Templates};
-use crate::error::{Diagnostic, Fault};
+use crate::error::Diagnostic;
 use crate::landing::{Input, Layout};
 use crate::pipeline::{Container, Format, Pipeline, fold};
 use crate::plan::stage::{self, Decoded, Decoding, Options, Stage, Statement, Target};
@@ -17,19 +17,6 @@ use crate::plan::stage::{self, Decoded, Decoding, Options, Stage, Statement, Tar
 pub struct Reader {
     engine: Engine,
     templates: Templates,
-}
-
-/// A `_problem`.
-#[derive(Deserialize)]
-pub struct Problem {
-    cause: String,
-    fix: String,
-}
-
-impl From<Problem> for Fault {
-    fn from(problem: Problem) -> Self {
-        Self::new(problem.cause, problem.fix)
-    }
 }
 
 fn built_in(name: &str) -> Format {

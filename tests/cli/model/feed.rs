@@ -95,8 +95,8 @@ impl Change {
         }
     }
 
-    pub fn changes_key(&self) -> bool {
-        matches!(self.action, Action::Write { old_id: Some(_), .. })
+    pub fn old_id(&self) -> Option<u8> {
+        if let Action::Write { old_id, .. } = self.action { old_id } else { None }
     }
 
     pub fn shares_a_key_with(&self, other: &Self) -> bool {

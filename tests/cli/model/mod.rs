@@ -56,6 +56,7 @@ impl Trial {
             setup: self.setup,
             rng: Rng::with_seed(self.seed),
             landed: Vec::new(),
+            removed_any: false,
             told: String::new(),
         };
         if let Err(error) = story.play() {
@@ -70,6 +71,7 @@ struct Story {
     rng: Rng,
     /// The sound files that have landed and were not skipped, in path order.
     landed: Vec<File>,
+    removed_any: bool,
     /// All that has happened, for the report of a failure.
     told: String,
 }
@@ -81,7 +83,6 @@ impl Story {
             let late = coming.remove(self.rng.usize(..coming.len()));
             coming.push(late);
         }
-        let mut removed_any = false;
         while !coming.is_empty() {
             let mut arrivals: Vec<File> = coming.drain(..self.rng.usize(1..=coming.len().min(3))).collect();
             let damaged = (self.rng.u8(..4) == 0).then(|| arrivals.remove(self.rng.usize(..arrivals.len())));
@@ -91,15 +92,13 @@ impl Story {
                 self.land(file);
             }
             self.catch_up()?;
-            // What a late key change carried may be in no stored row any more, so it needs the files.
-            let changes_key = |file: &File| file.changes.iter().any(feed::Change::changes_key);
-            if self.setup.ordering == Ordering::Sequence && self.rng.u8(..4) == 0 && !coming.iter().any(changes_key) {
+            if self.setup.ordering == Ordering::Sequence && self.rng.u8(..4) == 0 {
                 self.told += "every file is removed\n";
                 self.landed.iter().for_each(|file| drop(std::fs::remove_file(self.site.landed(&file.name))));
-                removed_any = true;
+                self.removed_any = true;
             }
         }
-        if !removed_any {
+        if !self.removed_any {
             for line in ["verify", "replay --yes"] {
                 ensure!(self.filedge(line).code == Some(0), "{line} failed");
             }
@@ -139,7 +138,9 @@ impl Story {
                 ensure!(self.committed().len() == self.landed.len(), "the run succeeded, but left a file out");
                 return Ok(());
             }
-            let refused = |file: &File| output.stderr.contains(&file.name) && self.may_be_refused(file);
+            let refused = |file: &File| {
+                output.stderr.contains(&file.name) && (self.may_be_refused(file) || self.may_have_lost_values(file))
+            };
             let index = self.landed.iter().position(refused).context("the run had no reason to refuse")?;
             let name = self.landed.remove(index).name;
             ensure!(self.filedge(&format!("skip {name}")).code == Some(0), "skip failed");
@@ -154,6 +155,16 @@ impl Story {
         });
         let is_late = !self.is_committed(file) && behind.clone().any(|other| self.is_committed(other));
         self.setup.ordering == Ordering::Path && is_late && loses_a_newer_change
+    }
+
+    /// Whether `file` has a key change whose old key has a later change that is in, from files that are gone.
+    fn may_have_lost_values(&self, file: &File) -> bool {
+        let applied: Vec<_> = self.committed().into_iter().flat_map(|other| &other.changes).collect();
+        let is_overwritten = |change: &feed::Change| {
+            let later = |old_id| applied.iter().any(|other| other.position > change.position && other.touches(old_id));
+            change.old_id().is_some_and(later)
+        };
+        self.removed_any && !self.setup.history && !self.is_committed(file) && file.changes.iter().any(is_overwritten)
     }
 
     fn filedge(&mut self, line: &str) -> Output {

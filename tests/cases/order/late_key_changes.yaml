@@ -1,0 +1,86 @@
+pipeline:
+  format: debezium
+  dest_table: t
+  cdc: {keys: [id]}
+  columns: [{source: id, type: integer}, {source: bio, type: string, required: false}]
+cases:
+  one_whose_row_was_replaced_waits_for_the_removed_files:
+    pipeline: {format: ogg}
+    steps:
+      - land:
+          1.json: &first |
+            {"op_type":"I","pos":"00000000000000000001","after":{"id":1,"bio":"first"}}
+            {"op_type":"U","pos":"00000000000000000003","before":{"id":1},"after":{"id":1,"bio":"second"}}
+            {"op_type":"I","pos":"00000000000000000005","after":{"id":1,"bio":"another row"}}
+      - remove: [1.json]
+        land:
+          2.json: |
+            {"op_type":"U","pos":"00000000000000000002","before":{"id":1},"after":{"id":1,"bio":"stale"}}
+            {"op_type":"U","pos":"00000000000000000004","before":{"id":1},"after":{"id":2}}
+        exit: 1
+        stderr: ["2.json:2", "this key change lacks values and came out of order", "restore the loaded files"]
+        tables:
+          t: [{id: 1, bio: another row}]
+      - land: {1.json: *first}
+        tables:
+          t: [{id: 1, bio: another row}, {id: 2, bio: second}]
+
+  one_that_is_delivered_again_needs_no_files:
+    pipeline: {format: ogg}
+    steps:
+      - land:
+          1.json: |
+            {"op_type":"I","pos":"00000000000000000001","after":{"id":1,"bio":"first"}}
+            {"op_type":"U","pos":"00000000000000000002","before":{"id":1},"after":{"id":2}}
+            {"op_type":"I","pos":"00000000000000000003","after":{"id":1,"bio":"another row"}}
+      - remove: [1.json]
+        land:
+          2.json: |
+            {"op_type":"U","pos":"00000000000000000002","before":{"id":1},"after":{"id":2}}
+        tables:
+          t: [{id: 1, bio: another row}, {id: 2, bio: first}]
+
+  an_insert_whose_delete_is_in_a_removed_file_can_be_given_its_values:
+    steps:
+      - land:
+          1.json: |
+            {"op":"c","after":{"id":1,"bio":"long"},"source":{"lsn":1}}
+            {"op":"d","before":{"id":1},"source":{"lsn":2}}
+      - remove: [1.json]
+        land:
+          2.json: |
+            {"op":"c","after":{"id":2,"bio":"__debezium_unavailable_value"},"source":{"lsn":2}}
+        exit: 1
+        stderr: ["2.json:1", "write the values into this message"]
+        tables: {t: []}
+      - land:
+          2.json: |
+            {"op":"c","after":{"id":2,"bio":"long"},"source":{"lsn":2}}
+        tables:
+          t: [{id: 2, bio: long}]
+
+  a_delete_whose_insert_is_in_a_removed_file_waits_for_it:
+    steps:
+      - land:
+          1.json: |
+            {"op":"c","after":{"id":1,"bio":"long"},"source":{"lsn":1}}
+            {"op":"c","after":{"id":3,"bio":"other"},"source":{"lsn":3}}
+      - remove: [1.json]
+        land:
+          2.json: &insert |
+            {"op":"c","after":{"id":2,"bio":"__debezium_unavailable_value"},"source":{"lsn":2}}
+        json: {unknown_values: 1}
+      - remove: [2.json]
+        land:
+          3.json: &delete |
+            {"op":"d","before":{"id":1},"source":{"lsn":2}}
+        exit: 1
+        stderr: ["3.json:1", "add the insert that has the same position"]
+        tables:
+          t: [{id: 1, bio: long}, {id: 2}, {id: 3, bio: other}]
+      - land: {3.json: [*delete, *insert]}
+        tables:
+          t: [{id: 2, bio: long}, {id: 3, bio: other}]
+      - land: {4.json: [*delete, "\n"]}
+        tables:
+          t: [{id: 2, bio: long}, {id: 3, bio: other}]
