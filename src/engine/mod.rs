@@ -133,7 +133,8 @@ impl Engine {
 
     /// Streams a query's rows. Each batch is produced when it is asked for, so memory stays bounded.
     pub fn batches(&self, query: &str) -> Result<impl Iterator<Item = Result<StructArray>> + use<'_>> {
-        let mut statement = self.db()?.prepare(query)?;
+        // While DuckDB refills its buffer the caller spins, and its own reader runs dry.
+        let mut statement = self.db()?.prepare(&format!("SET streaming_buffer_size = '512KB'; {query}"))?;
         // The crate's own iterator panics where `step` gives an error.
         drop(statement.stream_arrow([])?);
         Ok(std::iter::from_fn(move || statement.step().map_err(Into::into).transpose()))

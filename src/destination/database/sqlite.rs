@@ -1,10 +1,12 @@
 //! SQLite: rows go in key order through prepared statements, on one thread while the engine makes more on another.
 
+use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::sync::mpsc;
 use std::time::Duration;
+use std::{fs, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use duckdb::arrow::array::Array;
 use duckdb::types::{ToSqlOutput, Value as EngineValue, ValueRef as EngineRef};
 use rusqlite::types::ValueRef;
@@ -88,15 +90,23 @@ impl Driver for Sqlite {
             db.busy_timeout(Duration::ZERO)?;
             let counts = std::thread::scope(|scope| {
                 let (sender, receiver) = mpsc::sync_channel(4);
+                let (writing, written) = mpsc::channel::<()>();
+                let journal = format!("{}-journal", db.path().unwrap_or_default());
+                let flusher = scope.spawn(move || flush_journal_until(&journal, &written));
                 let db = &mut *db;
-                let writer = scope.spawn(move || write_rows(db, &insert, changes, receiver));
+                let writer = scope.spawn(move || {
+                    let _writing = writing;
+                    write_rows(db, &insert, changes, receiver)
+                });
                 for batch in engine.batches(&sql.with("rows", load)?)? {
                     if sender.send(batch?).is_err() {
                         break;
                     }
                 }
                 drop(sender);
-                writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                let counts = writer.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+                flusher.join().unwrap_or_else(|panic| resume_unwind(panic)).context("cannot write the journal")?;
+                anyhow::Ok(counts)
             })?;
             db.busy_timeout(PATIENCE)?;
             Ok(counts)
@@ -130,6 +140,15 @@ impl Driver for Sqlite {
     fn disconnect(&mut self) {
         self.connection = None;
     }
+}
+
+/// SQLite waits for its journal to reach the disk before it overwrites a page. This sends it on its way early.
+fn flush_journal_until(journal: &str, done: &mpsc::Receiver<()>) -> io::Result<()> {
+    while done.recv_timeout(Duration::from_millis(10)) == Err(mpsc::RecvTimeoutError::Timeout) {
+        // There is none in WAL mode, nor before the first change.
+        fs::File::open(journal).map_or(Ok(()), |journal| journal.sync_data())?;
+    }
+    Ok(())
 }
 
 /// Updates first and inserts only if that finds no row, which also gives exact counts.

@@ -15,6 +15,20 @@ const PLACEHOLDER_BYTES: &[u8] = b"95,95,100,101,98";
 /// How many Connect schemas are tried, byte for byte, before one is scanned.
 const RECENT_SCHEMAS: usize = 256;
 
+/// For so few bytes, the call that `starts_with` makes costs more than comparing them.
+#[inline(always)]
+fn starts_with_key(text: &[u8], key: &[u8]) -> bool {
+    match (text.get(..key.len()), key.len()) {
+        (Some(text), 4..8) => {
+            text.first_chunk::<4>() == key.first_chunk() && text.last_chunk::<4>() == key.last_chunk()
+        }
+        (Some(text), 8..=16) => {
+            text.first_chunk::<8>() == key.first_chunk() && text.last_chunk::<8>() == key.last_chunk()
+        }
+        (text, _) => text == Some(key),
+    }
+}
+
 /// Where in the record a value is.
 #[derive(Clone, Copy)]
 struct Within {
@@ -123,7 +137,7 @@ impl<'a> Scanner<'a> {
         let mut unrecorded = None;
         loop {
             let written = &self.keys.all[guess].written;
-            let (key, end) = if guess != ROOT && text[at..].starts_with(written) {
+            let (key, end) = if guess != ROOT && starts_with_key(&text[at..], written) {
                 (Some(guess), at + written.len())
             } else {
                 self.unexpected_key(text, at, within, previous, &mut unrecorded)?
