@@ -110,6 +110,13 @@ impl Engine {
         std::mem::forget(self.db().map(Connection::try_clone));
     }
 
+    /// Until the result is dropped, a statement runs only on the thread that gives it.
+    pub fn one_core_each(&self) -> Result<OneCoreEach<'_>> {
+        let threads = self.db()?.query_row("SELECT current_setting('threads')", [], |row| row.get(0))?;
+        self.execute("SET threads = 1")?;
+        Ok(OneCoreEach { engine: self, threads })
+    }
+
     /// Whether `statement` stores its rows in the order in which it reads them, however many threads run it.
     pub fn keeps_order(&self, statement: &str) -> bool {
         let explain = format!("EXPLAIN (FORMAT json) {statement}");
@@ -143,6 +150,17 @@ impl Engine {
     /// Runs a query that gives exactly one row.
     pub fn row<T: DeserializeOwned>(&self, query: &str) -> Result<T> {
         self.rows(query)?.pop().context("the query gave no row")
+    }
+}
+
+pub struct OneCoreEach<'a> {
+    engine: &'a Engine,
+    threads: i64,
+}
+
+impl Drop for OneCoreEach<'_> {
+    fn drop(&mut self) {
+        drop(self.engine.execute(&format!("SET threads = {}", self.threads)));
     }
 }
 

@@ -10,6 +10,7 @@ use super::order::Restart;
 use super::script::{Chain, Script};
 use super::table::{BadRow, TableBatch};
 use super::{BadFile, Batch, Fetch, FileReport, Outcome, Plan, Planner, Purpose, findings, stage};
+use crate::engine::OneCoreEach;
 use crate::error::Fault;
 use crate::landing::{Input, Layout};
 use crate::pipeline::{Quarantine, WriteMode};
@@ -46,12 +47,13 @@ struct Attempt<'a> {
     quarantine: Option<&'a Quarantine>,
     /// By file: all that has been found wrong, and with a quarantine, set aside.
     bad: BTreeMap<usize, BadFile>,
+    one_core_each: Option<OneCoreEach<'a>>,
 }
 
 impl<'a> Attempt<'a> {
     fn new(planner: &'a Planner, batch: &'a Batch<'a>, numbered: bool) -> Self {
         let quarantine = planner.pipeline.quarantine.as_ref().filter(|_| batch.purpose != Purpose::Validate);
-        Self { planner, batch, numbered, quarantine, bad: BTreeMap::new() }
+        Self { planner, batch, numbered, quarantine, bad: BTreeMap::new(), one_core_each: None }
     }
 
     /// Gives `None` where it must be run again with its records numbered.
@@ -128,6 +130,9 @@ impl<'a> Attempt<'a> {
             .then(|| stage::render(pipeline, templates, engine, &inputs, stage::Options { originals, ..options }));
         let mut printed = printed.transpose()?.into_iter().flat_map(|staging| staging.steps).flatten();
         for step in staging.steps {
+            if self.one_core_each.is_none() && is_spread_evenly(&script, step.len())? {
+                self.one_core_each = Some(engine.one_core_each()?);
+            }
             let step = step.into_iter().map(|statement| (statement, printed.next())).collect();
             self.planner.side_by_side(step, |(statement, printed)| {
                 debug_assert!(!templates.own().is_empty() || engine.keeps_order(&statement.sql), "{}", statement.sql);
@@ -240,6 +245,17 @@ impl<'a> Attempt<'a> {
             ..BadFile::default()
         }]))
     }
+}
+
+/// Whether the feed's tables can keep every core busy by themselves. DuckDB's own threads would then be in their way.
+fn is_spread_evenly(script: &Script, tables: usize) -> Result<bool> {
+    #[derive(Default, serde::Deserialize)]
+    struct Shares {
+        largest: f64,
+    }
+    let parts = 2 * rayon::current_num_threads();
+    let shares = || script.row::<Shares>("report/shares.sql", context! { input => stage::DECODED });
+    Ok(tables >= parts && shares()?.largest <= 1.0 / parts as f64)
 }
 
 fn report_on(tables: &[TableBatch], file: usize) -> FileReport {

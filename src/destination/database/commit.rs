@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use minijinja::context;
-use minijinja::value::Serde;
+use minijinja::value::{Serde, merge_maps};
 use serde::Deserialize;
 
 use super::Database;
@@ -156,12 +156,12 @@ pub fn explain(connector: &Connector, templates: &Templates, commit: &Commit) ->
         }
         let steps: &[&str] = match (sql.dialect, only_inserts) {
             (Dialect::Postgres, true) => &["copy"],
-            (Dialect::Postgres, false) => &["stage", "copy", "merge"],
+            (Dialect::Postgres, false) => &["stage", "copy", "join", "merge"],
             (_, true) => &["insert"],
             (_, false) => &["delete", "update", "insert"],
         };
         for step in steps {
-            parts.push(sql.with(step, &load)?);
+            parts.push(sql.render(step, merge_maps([Serde(&load).into(), context! { rows => 1000 }]))?);
         }
     }
     parts.extend([sql.write_states(commit)?, sql.render("commit", context! {})?]);

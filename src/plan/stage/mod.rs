@@ -141,7 +141,7 @@ pub fn render(
 }
 
 /// Holds the changes of a feed while several tables are staged from it.
-const DECODED: &str = "decoded";
+pub const DECODED: &str = "decoded";
 
 fn feed(
     decoding: &[Stage],

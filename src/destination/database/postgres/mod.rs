@@ -40,6 +40,13 @@ impl Postgres {
         let chunks = [Ok(binary::HEADER)].into_iter().chain(rows).chain([Ok(binary::TRAILER)]);
         client.copy_in(&sql.render("copy", given)?, chunks)
     }
+
+    /// Sends them into a temporary table, ready to be joined to the stored one.
+    fn stage(&mut self, sql: Sql, given: minijinja::Value, fields: &[Field]) -> Result<()> {
+        self.execute(&sql.render("stage", given.clone())?)?;
+        let rows = self.copy_in(sql, given.clone(), fields)?;
+        self.execute(&sql.render("join", context! { rows, ..given })?).map(drop)
+    }
 }
 
 impl Driver for Postgres {
@@ -61,8 +68,7 @@ impl Driver for Postgres {
             let inserted = self.copy_in(sql, Serde(load).into(), &load.table.fields)?;
             return Ok(Counts { inserted, ..Counts::default() });
         }
-        self.execute(&sql.with("stage", load)?)?;
-        self.copy_in(sql, Serde(load).into(), &load.table.fields)?;
+        self.stage(sql, Serde(load).into(), &load.table.fields)?;
         let cleared = load.clear.as_ref().map_or(Ok(0), |clear| self.execute(clear))?;
         let merged = self.execute(&sql.with("merge", load)?)?;
         let counted = self.query(&sql.with("inserted", load)?)?.concat().pop().flatten();
@@ -72,12 +78,9 @@ impl Driver for Postgres {
     }
 
     fn read(&mut self, sql: Sql, reading: &Reading) -> Result<()> {
-        let given = |more| merge_maps([Serde(reading).into(), more]);
         self.execute(&sql.begin(Access::Read, &[])?)?;
         if reading.input.is_some() {
-            let wanted: u64 = self.engine.db()?.query_row(&sql.with("count_keys", reading)?, [], |row| row.get(0))?;
-            self.execute(&sql.render("stage", given(context! { wanted }))?)?;
-            self.copy_in(sql, Serde(reading).into(), &reading.keys)?;
+            self.stage(sql, Serde(reading).into(), &reading.keys)?;
         }
         let (client, engine) = self.connect()?;
         let file = tempfile::NamedTempFile::new_in(engine.scratch())?;
@@ -90,7 +93,7 @@ impl Driver for Postgres {
         csv.flush().with_context(cannot_write)?;
         client.batch_execute("COMMIT")?;
         let csv = context! { csv => file.path().to_string_lossy().into_owned(), longest };
-        engine.execute(&sql.render("from_text", given(csv))?)
+        engine.execute(&sql.render("from_text", merge_maps([Serde(reading).into(), csv]))?)
     }
 
     fn disconnect(&mut self) {
