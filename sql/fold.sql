@@ -36,17 +36,21 @@ lives AS (
 {% if moves %}
 -- A key change begins a life, in which another goes on. All the lives of such a chain take the name of its first.
 -- A stored _order has lost its closing +.
-moved AS (SELECT old_key, new_key, rtrim(gone, '+') AS gone, rtrim(arrived, '+') AS arrived FROM {{ moves }}),
+moved AS (
+    SELECT old_key, new_key, rtrim(gone, '+') AS gone, rtrim(arrived, '+') AS arrived, split_part(place, chr(9), 1) AS position
+    FROM {{ moves }}
+),
 arrivals AS (
     SELECT moved.*
     FROM moved
     ASOF LEFT JOIN (SELECT _filedge_key, _order FROM lives) AS last ON last._filedge_key = old_key AND gone > last._order
     -- An old key whose delete was not read has only changes of a later life here.
     WHERE old_key IN (SELECT _filedge_key FROM lives WHERE _filedge_ends)
-      -- One that is delivered again finds nothing left to carry.
+      -- One that is delivered again finds nothing left to carry. It has the same position, which may have been lifted.
       AND NOT EXISTS (
         FROM moved AS copy
         WHERE (copy.old_key, copy.new_key, copy.gone) = (moved.old_key, moved.new_key, rtrim(last._order, '+'))
+          AND suffix(moved.position, copy.position)
       )
 ),
 births AS (

@@ -1,7 +1,8 @@
 {# stored/lost.sql: make a bad row of each key change that came out of order and whose values only loaded files could
    tell, when those are gone.
-   Given:    staged, changes, stored and moves (relations), key (names), open_moves (as in tangle.sql), and every_note
-             (relation: the destination's notes of all keys; none unless an insert lacks its delete) #}
+   Given:    staged, changes, stored and moves (relations), key (names), open_moves (as in tangle.sql), every_note
+             (relation: the destination's notes of all keys; none unless an insert lacks its delete), and spans (pairs
+             of positions in hex, between which every applied change lies; none if that is not known) #}
 {% from "keys.sql" import as_text %}
 {% from "order/place.sql" import position_of %}
 {% from "problem.sql" import problem %}
@@ -14,8 +15,20 @@ new AS (
 ),
 lost AS (
     -- The old key has had another row since. A history table still has the earlier one.
-    SELECT arrived FROM new
-    WHERE {{ "false AND " if history }}EXISTS (FROM {{ stored }} WHERE {{ as_text(key) }} = new.old_key AND _order > new.gone)
+    SELECT arrived
+    FROM (
+        SELECT *, (
+            SELECT coalesce(max(_position), '') FROM {{ changes }}
+            WHERE {{ as_text(key) }} = new.old_key AND _order < new.gone AND _op <> 'delete' AND _missing IS NULL
+        ) AS last_whole_row
+        FROM new
+    ) AS move
+    WHERE {{ "false AND " if history }}EXISTS (FROM {{ stored }} WHERE {{ as_text(key) }} = move.old_key AND _order > move.gone)
+{% if spans is not none %}
+      -- Nothing is lost if no applied change can have come between that row and the key change.
+      AND (false{% for low, high in spans +%}
+        OR last_whole_row <= unhex('{{ high }}') AND position >= unhex('{{ low }}'){% endfor %})
+{% endif %}
 {% if every_note %}
     UNION ALL
     -- The delete came first, and took the row away.

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::pipeline::{Ordering, Pipeline, Table};
 
 const FORMAT: u32 = 1;
+/// How many spans a table remembers.
+const SPANS: usize = 16;
 
 /// Positions are in hex, paths are sort names, and times are microseconds since 1970.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -47,7 +49,13 @@ pub struct Memory {
     pub new_logs: BTreeSet<NewLog>,
     /// The positions of inserts that lack values, and whose delete has not come.
     pub open_moves: BTreeSet<String>,
+    /// Ranges that hold the position of every applied change, so that none lies in a gap between them. Only kept
+    /// where a late key change may ask that, and while positions alone rank the changes.
+    pub spans: Option<Vec<Span>>,
 }
+
+/// A lowest and a highest position.
+pub type Span = (String, String);
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Progress {
@@ -105,7 +113,8 @@ impl Memory {
             sequence.push(format!("the {} position", pipeline.format.name));
         }
         let basis = format!("key ({}) by ({})", key.join(", "), sequence.join(", "));
-        Self { format: FORMAT, basis, ordering: Some(cdc.ordering), ..Self::default() }
+        let spans = (pipeline.format.partial_images && cdc.ordering == Ordering::Sequence).then(Vec::new);
+        Self { format: FORMAT, basis, ordering: Some(cdc.ordering), spans, ..Self::default() }
     }
 
     pub fn parse(json: &str) -> Result<Self> {
@@ -117,6 +126,22 @@ impl Memory {
     /// What is left to remember when the table is worked out again from all of its files.
     pub fn for_refold(self, blank: Self) -> Self {
         Self { audits: self.audits, new_logs: self.new_logs, ..blank }
+    }
+
+    /// Joins the spans that overlap, and the oldest of too many.
+    pub(super) fn add_spans(&mut self, more: impl Iterator<Item = Span>) {
+        let Some(spans) = &mut self.spans else { return };
+        spans.extend(more);
+        spans.sort();
+        let mut excess = spans.len().saturating_sub(SPANS);
+        spans.dedup_by(|next, span| {
+            let joins = excess > 0 || next.0 <= span.1;
+            if joins {
+                span.1 = next.1.clone().max(span.1.clone());
+                excess = excess.saturating_sub(1);
+            }
+            joins
+        });
     }
 
     /// The snapshots for `lifted()` in `order/place.sql`. The first of them also takes the changes that sort

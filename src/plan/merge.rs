@@ -115,8 +115,8 @@ impl<'a> TableBatch<'a> {
             self.script.fetch(fetch, notes, Selection { keys: None, open_only: false }, "every_note")?;
             every_note = Some(self.script.relation("every_note"));
         }
-        self.script
-            .execute("stored/lost.sql", context! { every_note, open_moves => Serde(&self.before.open_moves) })?;
+        let (open_moves, spans) = (Serde(&self.before.open_moves), Serde(&self.memory.spans));
+        self.script.execute("stored/lost.sql", context! { every_note, open_moves, spans })?;
         self.summarize()
     }
 

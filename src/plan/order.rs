@@ -52,6 +52,9 @@ impl TableBatch<'_> {
             self.script.execute("order/inherit.sql", context! { floors })?;
             self.summarize()?;
         }
+        if !snapshots.is_empty() || self.summary.any(|group| group.positionless) {
+            self.memory.spans = None;
+        }
         self.in_order = self.script.row::<Steps>("order/steps_back.sql", context! {})?.count == 0;
         Ok(())
     }
@@ -197,6 +200,7 @@ impl TableBatch<'_> {
         memory.top.position = highest.max(std::mem::take(&mut memory.top.position));
         let last = self.batch.files.last().map_or("", |file| file.sort_name);
         memory.top.path = last.max(&memory.top.path).to_owned();
+        memory.add_spans(self.summary.files.iter().filter_map(|file| file.lowest.clone().zip(file.highest.clone())));
         memory.newest = self.summary.files.iter().map(|file| file.newest).fold(memory.newest, Option::max);
     }
 }

@@ -25,6 +25,20 @@ cases:
         tables:
           t: [{id: 1, bio: another row}, {id: 2, bio: second}]
 
+  one_that_comes_with_its_row_and_fills_a_gap_needs_no_files:
+    pipeline: {format: ogg}
+    steps:
+      - land:
+          1.json: '{"op_type":"I","pos":"1","after":{"id":7,"bio":"other"}}'
+          3.json: '{"op_type":"I","pos":"9","after":{"id":1,"bio":"another row"}}'
+      - remove: [1.json, 3.json]
+        land:
+          2.json: |
+            {"op_type":"I","pos":"4","after":{"id":1,"bio":"first"}}
+            {"op_type":"U","pos":"5","before":{"id":1},"after":{"id":2}}
+        tables:
+          t: [{id: 1, bio: another row}, {id: 2, bio: first}, {id: 7, bio: other}]
+
   one_that_is_delivered_again_needs_no_files:
     pipeline: {format: ogg}
     steps:
