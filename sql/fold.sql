@@ -35,23 +35,23 @@ lives AS (
 ),
 {% if moves %}
 -- A key change begins a life, in which another goes on. All the lives of such a chain take the name of its first.
--- A stored _order has lost its closing +.
+-- A stored _order has lost its closing +. A key change is news if the destination has no copy of it.
 moved AS (
-    SELECT old_key, new_key, rtrim(gone, '+') AS gone, rtrim(arrived, '+') AS arrived, split_part(place, chr(9), 1) AS position
+    SELECT
+        old_key, new_key, rtrim(gone, '+') AS gone, rtrim(arrived, '+') AS arrived, split_part(place, chr(9), 1) AS position,
+        NOT bool_or(stored) OVER (PARTITION BY old_key, new_key, position) AS is_news
     FROM {{ moves }}
 ),
 arrivals AS (
     SELECT moved.*
     FROM moved
     ASOF LEFT JOIN (SELECT _filedge_key, _order FROM lives) AS last ON last._filedge_key = old_key AND gone > last._order
-    -- An old key whose delete was not read has only changes of a later life here.
-    WHERE old_key IN (SELECT _filedge_key FROM lives WHERE _filedge_ends)
-      -- One that is delivered again finds nothing left to carry. It has the same position, which may have been lifted.
-      AND NOT EXISTS (
+    -- One that is delivered again finds nothing left to carry. It has the same position, which may have been lifted.
+    WHERE old_key IS NOT NULL AND NOT EXISTS (
         FROM moved AS copy
         WHERE (copy.old_key, copy.new_key, copy.gone) = (moved.old_key, moved.new_key, rtrim(last._order, '+'))
           AND suffix(moved.position, copy.position)
-      )
+    )
 ),
 births AS (
     SELECT _filedge_key AS key, _order FROM lives WHERE _filedge_ends
@@ -59,41 +59,57 @@ births AS (
     SELECT new_key, arrived FROM arrivals
 ),
 links AS (
-    SELECT (new_key, arrived) AS life, min((old_key, coalesce(births._order, ''))) AS parent
+    SELECT (new_key, arrived) AS life, min((old_key, coalesce(births._order, ''))) AS parent, max(if(is_news, arrived, '')) AS news
     FROM arrivals
     ASOF LEFT JOIN births ON births.key = old_key AND gone > births._order
+    -- An old key whose delete was not read has only changes of a later life here.
+    WHERE old_key IN (SELECT _filedge_key FROM lives WHERE _filedge_ends)
     GROUP BY 1
 ),
-chains (_life, _filedge_first) AS (
-    SELECT life, parent FROM links WHERE NOT EXISTS (FROM links AS earlier WHERE earlier.life = links.parent)
+chains (_life, _filedge_first, _filedge_news) AS (
+    SELECT life, parent, news FROM links WHERE NOT EXISTS (FROM links AS earlier WHERE earlier.life = links.parent)
     UNION ALL
-    SELECT life, _filedge_first FROM chains JOIN links ON links.parent = chains._life
+    SELECT life, _filedge_first, greatest(_filedge_news, news) FROM chains JOIN links ON links.parent = chains._life
 ),
 {% endif %}
+-- _filedge_began is the delete after which a row began. _filedge_void is the last thing in this batch that cut it
+-- off from its past. A stored value from before either no longer counts.
+chained AS (
+{% if moves %}
+    SELECT
+        lives.*,
+        coalesce(_filedge_first, (_filedge_key, greatest(_cut, _filedge_since))) AS _filedge_chain,
+        -- A row that came by a key change whose old key was not read began further back.
+        if(_filedge_chain[2] IN (SELECT arrived FROM arrivals), '', _filedge_chain[2]) AS _filedge_began,
+    {% if carried %}
+        if(_life IS NULL, _filedge_new_cut, greatest(_filedge_new_truncate, _filedge_news)) AS _filedge_void,
+    {% endif %}
+    FROM lives
+    ASOF LEFT JOIN (SELECT DISTINCT new_key AS _filedge_to, arrived AS _filedge_since FROM arrivals)
+        ON _filedge_to = _filedge_key AND _order >= _filedge_since
+    LEFT JOIN chains ON _life = (_filedge_key, greatest(_cut, _filedge_since))
+{% else %}
+    SELECT *, (_filedge_key, _cut) AS _filedge_chain, _cut AS _filedge_began{{ ", _filedge_new_cut AS _filedge_void" if carried }}
+    FROM lives
+{% endif %}
+),
 supplied AS (
-    SELECT lives.*, {
+    SELECT *, {
 {% for name in partial %}
     {% set own = "{'order': _order, 'value': " ~ name | ident ~ ", 'stored': _stored}" %}
     {% set supplier = "(_carried ->> " ~ pointer(name) ~ ")" %}
         {{ name | literal }}: {{ "greatest" if name in carried else "" }}(
             last_value(if(_filedge_ends OR {{ lacks(name) }}, NULL, {{ own }}) IGNORE NULLS) OVER life{{ "," if name in carried else "" }}
     {% if name in carried %}
-            -- A stored row speaks for the change that it took the value from, unless a delete has since come between.
-            last_value(if({{ supplier }} > {{ "if(_life IS NULL, _filedge_new_cut, _filedge_new_truncate)" if moves else "_filedge_new_cut" }},
+            -- A stored row speaks for the change that it took the value from.
+            last_value(if({{ supplier }} > greatest(_filedge_began, _filedge_void),
                 {{ own | replace("_order", supplier, 1) }}, NULL) IGNORE NULLS) OVER life
     {% endif %}
         ),
 {% endfor %}
     } AS _values
-    FROM lives
-{% if moves %}
-    ASOF LEFT JOIN (SELECT DISTINCT new_key AS _filedge_to, arrived AS _filedge_since FROM arrivals)
-        ON _filedge_to = _filedge_key AND _order >= _filedge_since
-    LEFT JOIN chains ON _life = (_filedge_key, greatest(_cut, _filedge_since))
-    WINDOW life AS (PARTITION BY coalesce(_filedge_first, (_filedge_key, _cut)) ORDER BY _order ROWS UNBOUNDED PRECEDING)
-{% else %}
-    WINDOW life AS (PARTITION BY _filedge_key, _cut ORDER BY _order ROWS UNBOUNDED PRECEDING)
-{% endif %}
+    FROM chained
+    WINDOW life AS (PARTITION BY _filedge_chain ORDER BY _order ROWS UNBOUNDED PRECEDING)
 ),
 traced AS (
     SELECT *, list_transform(_missing, lambda _filedge_name: CASE _filedge_name
@@ -103,14 +119,14 @@ traced AS (
     END) AS _filedge_suppliers,
     -- After a delete a value is known to be gone, which an older change must not undo.
     to_json(map(
-        _missing, list_transform(_filedge_suppliers, lambda _filedge_order: coalesce(_filedge_order, nullif(_cut, '')))
+        _missing, list_transform(_filedge_suppliers, lambda _filedge_order: coalesce(_filedge_order, nullif(_filedge_began, '')))
     ))::VARCHAR AS _filedge_carried
     FROM supplied
 )
 SELECT
     * EXCLUDE (
-        _cut, _values, _filedge_key, _filedge_ends, _filedge_suppliers, _filedge_carried
-        {{- ", _filedge_new_cut, _filedge_new_truncate" if carried else "" }}
+        _cut, _values, _filedge_key, _filedge_ends, _filedge_suppliers, _filedge_carried, _filedge_chain, _filedge_began
+        {{- ", _filedge_new_cut, _filedge_new_truncate, _filedge_void" if carried else "" }}
     )
     REPLACE (
 {% for name in partial %}

@@ -35,7 +35,7 @@
 {% set row %}
     {% for column in columns %}{% if column in table.key %}, {{ (" " ~ column.dest ~ "=") | literal }}, stored.c{{ loop.index0 }}{% endif %}{% endfor %}
 {% endset %}
-CREATE OR REPLACE TEMP TABLE {{ into | ident }} AS
+CREATE OR REPLACE TABLE {{ into | ident }} AS
 SELECT
 {% for column in columns %}
     {% set text = "stored.c" ~ loop.index0 %}

@@ -3,7 +3,7 @@
    Returns: the table `into`, with each column's field in its engine type #}
 {% from "types.sql" import engine_type %}
 {% from "apply/terms.sql" import same_key %}
-CREATE OR REPLACE TEMP TABLE {{ into | ident }} AS
+CREATE OR REPLACE TABLE {{ into | ident }} AS
 SELECT
 {% for column in columns %}
     {{ "NULL" if column.missing else "stored." ~ column.dest | ident }}::{{ engine_type(column) }} AS {{ column.field | ident }}{{ "" if loop.last else "," }}

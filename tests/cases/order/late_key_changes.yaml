@@ -98,3 +98,54 @@ cases:
       - land: {4.json: [*delete, "\n"]}
         tables:
           t: [{id: 2, bio: long}, {id: 3, bio: other}]
+
+  one_that_is_delivered_again_spares_the_row_that_has_since_moved_in:
+    pipeline: {format: ogg}
+    steps:
+      - land:
+          1.json: |
+            {"op_type":"I","pos":"1","after":{"id":0,"bio":"zero"}}
+            {"op_type":"I","pos":"2","after":{"id":1,"bio":"one"}}
+            {"op_type":"U","pos":"3","before":{"id":1},"after":{"id":2}}
+            {"op_type":"U","pos":"4","before":{"id":0},"after":{"id":1}}
+      - remove: 1.json
+        land: {2.json: '{"op_type":"U","pos":"3","before":{"id":1},"after":{"id":2}}'}
+        tables:
+          t: [{id: 1, bio: zero}, {id: 2, bio: one}]
+
+  a_late_value_follows_a_row_that_left_its_key_and_came_back:
+    pipeline: {format: ogg}
+    steps:
+      - land:
+          2.json: |
+            {"op_type":"U","pos":"2","before":{"id":1},"after":{"id":2}}
+            {"op_type":"U","pos":"3","before":{"id":2},"after":{"id":1}}
+      - remove: 2.json
+        land: {1.json: '{"op_type":"I","pos":"1","after":{"id":1,"bio":"first"}}'}
+        tables:
+          t: [{id: 1, bio: first}]
+
+  one_gives_its_values_to_a_stored_row_that_followed_a_delete:
+    pipeline: {format: ogg}
+    steps:
+      - land:
+          1.json: |
+            {"op_type":"I","pos":"1","after":{"id":1,"bio":"first"}}
+            {"op_type":"D","pos":"2","before":{"id":2}}
+            {"op_type":"U","pos":"4","before":{"id":2},"after":{"id":2}}
+      - remove: 1.json
+        land: {2.json: '{"op_type":"U","pos":"3","before":{"id":1},"after":{"id":2}}'}
+        tables:
+          t: [{id: 2, bio: first}]
+
+  a_second_move_between_the_same_keys_is_no_redelivery:
+    pipeline: {format: ogg}
+    steps:
+      - land:
+          1.json: |
+            {"op_type":"I","pos":"1","after":{"id":1,"bio":"first"}}
+            {"op_type":"U","pos":"2","before":{"id":1},"after":{"id":2}}
+            {"op_type":"U","pos":"5","before":{"id":1},"after":{"id":2}}
+        json: {unknown_values: 1}
+        tables:
+          t: [{id: 2}]
