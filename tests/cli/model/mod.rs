@@ -92,7 +92,7 @@ impl Story {
                 self.land(file);
             }
             self.catch_up()?;
-            if self.setup.ordering == Ordering::Sequence && self.rng.u8(..4) == 0 {
+            if self.setup.ordering == Ordering::Sequence && self.rng.u8(..4) < 2 {
                 self.told += "every file is removed\n";
                 self.landed.iter().for_each(|file| drop(std::fs::remove_file(self.site.landed(&file.name))));
                 self.removed_any = true;
