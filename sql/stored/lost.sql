@@ -6,7 +6,7 @@
 {% from "keys.sql" import as_text %}
 {% from "order/place.sql" import position_of %}
 {% from "problem.sql" import problem %}
-WITH made AS (SELECT old_key, new_key, stored, {{ position_of("place") }} AS position FROM {{ moves }}),
+WITH made AS (SELECT new_key, stored, {{ position_of("place") }} AS position FROM {{ moves }}),
 -- One that is delivered again has carried its values already.
 new AS (
     FROM {{ moves }} AS move

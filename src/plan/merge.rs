@@ -121,9 +121,8 @@ impl<'a> TableBatch<'a> {
     }
 
     /// All that a batch which needs no stored rows does need for a history table.
-    pub fn fetch_open_versions(&self, fetch: &mut Fetch, history: &Table) -> Result<()> {
+    pub fn fetch_open_versions(&self, fetch: &mut Fetch, history: &Table, changes: Chain) -> Result<()> {
         let wants = context! { every_key => true };
-        let changes = self.script.from("staged").step("changes", "changes.sql")?;
         changes.then("keys", "stored/wanted.sql", context! { wants })?.store("wanted")?;
         let wanted = self.script.relation("wanted");
         let selection = Selection { keys: Some((&wanted, &self.targets.rows.key)), open_only: true };

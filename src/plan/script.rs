@@ -115,7 +115,6 @@ impl<'a> Script<'a> {
     pub fn fetch(&self, fetch: &mut Fetch, table: &Table, selection: Selection, into: &str) -> Result<()> {
         let into = self.relation(into);
         self.record(|| Step::Remark(format!("Here `run` reads from {} the rows that it needs.", table.name)));
-        self.planner.engine.execute(&format!("DROP TABLE IF EXISTS {into}"))?;
         if !fetch(table, selection, &into)? {
             self.execute("stored/empty.sql", context! { into, table => Serde(table) })?;
         }

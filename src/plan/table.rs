@@ -42,7 +42,7 @@ pub(super) struct BadRow {
 /// A [`Write`] whose rows have yet to be counted.
 struct Draft<'a> {
     table: &'a destination::Table,
-    relation: &'static str,
+    rows: String,
     clear: Clear,
 }
 
@@ -99,8 +99,11 @@ impl<'a> TableBatch<'a> {
             let Some(known) = self.merge(fetch)? else { return Ok(None) };
             known.step("unsettled", "stored/unsettled.sql")?
         } else {
-            self.targets.history.iter().try_for_each(|history| self.fetch_open_versions(fetch, history))?;
-            self.script.from("staged").step("changes", "changes.sql")?
+            let changes = self.script.from("staged").step("changes", "changes.sql")?;
+            if let Some(history) = &self.targets.history {
+                self.fetch_open_versions(fetch, history, changes.clone())?;
+            }
+            changes
         };
         if !self.user_sql.computed.is_empty() {
             chain = self.held_to_its_rows(chain, "compute", &["_serial"])?;
@@ -164,15 +167,17 @@ impl<'a> TableBatch<'a> {
         } else {
             vec![self.keyless_write(checked)?]
         };
-        let relations = Vec::from_iter(drafts.iter().map(|draft| self.script.relation(draft.relation)));
-        let mut facts: Vec<PlanFacts> =
-            self.script.rows("report/plan.sql", context! { relations => relations.clone() })?;
+        let relations = Vec::from_iter(drafts.iter().map(|draft| draft.rows.clone()));
+        let mut facts: Vec<PlanFacts> = self.script.rows("report/plan.sql", context! { relations })?;
         facts.sort_by_key(|facts| facts.number);
-        let write = |((draft, rows), facts): ((Draft, String), &PlanFacts)| {
-            let (upserts, deletes) = (facts.upserts, facts.deletes);
-            Write { table: draft.table.clone(), clear: draft.clear, rows, upserts, deletes }
+        let write = |(Draft { table, rows, clear }, facts): (Draft, &PlanFacts)| Write {
+            table: table.clone(),
+            clear,
+            rows,
+            upserts: facts.upserts,
+            deletes: facts.deletes,
         };
-        let writes = drafts.into_iter().zip(relations).zip(&facts).map(write).collect();
+        let writes = drafts.into_iter().zip(&facts).map(write).collect();
         let PlanFacts { upserts, deletes, soft_deletes, unknown, .. } = facts.into_iter().next().unwrap_or_default();
         if self.table.cdc.is_some() {
             self.memory.has_rows = upserts > 0 || (self.memory.has_rows && deletes == 0);
@@ -196,7 +201,7 @@ impl<'a> TableBatch<'a> {
             latest = latest.store("newest")?;
         }
         let plan = latest.clone().step("planned", "plan.sql")?.store("plan")?;
-        let draft = |table, relation| Draft { table, relation, clear: Clear::Nothing };
+        let draft = |table, relation| Draft { table, rows: self.script.relation(relation), clear: Clear::Nothing };
         let mut drafts = vec![draft(&self.targets.rows, "plan")];
 
         let history = self.targets.history.as_ref();
@@ -256,6 +261,6 @@ impl<'a> TableBatch<'a> {
             _ => (None, Clear::Files(files.iter().map(|file| file.input.hash.clone()).collect())),
         };
         checked.then("planned", "plan.sql", context! { only_file })?.view("plan")?;
-        Ok(Draft { table: &self.targets.rows, relation: "plan", clear })
+        Ok(Draft { table: &self.targets.rows, rows: self.script.relation("plan"), clear })
     }
 }

@@ -160,8 +160,9 @@ pub fn explain(connector: &Connector, templates: &Templates, commit: &Commit) ->
             (_, true) => &["insert"],
             (_, false) => &["delete", "update", "insert"],
         };
+        let given = merge_maps([Serde(&load).into(), context! { rows => load.upserts + load.deletes }]);
         for step in steps {
-            parts.push(sql.render(step, merge_maps([Serde(&load).into(), context! { rows => 1000 }]))?);
+            parts.push(sql.render(step, given.clone())?);
         }
     }
     parts.extend([sql.write_states(commit)?, sql.render("commit", context! {})?]);
